@@ -1,0 +1,1 @@
+"""Elapse: cross-age, cross-pose face search for missing-person and cold cases."""

@@ -1,0 +1,1 @@
+"""Photos, faces, networks, aging, matching, cases and evaluation. No Qt."""

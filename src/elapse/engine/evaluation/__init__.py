@@ -1,0 +1,1 @@
+"""Measuring matching on people whose identity is known."""

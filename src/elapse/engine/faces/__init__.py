@@ -1,0 +1,1 @@
+"""Finding faces in a photo and describing them."""

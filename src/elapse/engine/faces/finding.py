@@ -1,0 +1,88 @@
+"""Running the finder over each picture at every scale that it needs."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+
+from elapse.engine.faces import crops
+from elapse.engine.models import Models
+from elapse.engine.networks.finder import GRAIN, cell_centres, cell_faces, cell_logits
+
+# The finder is trusted from about 15 to 130 px, so scales may lie five times apart.
+FINEST_SCALE = 0.62
+SCALE_STEP = 5
+COARSEST_SIDE = 128
+# Lenient, because the shape network has the last word.
+LEAST_LOGIT = -1.0
+_BATCH_PIXELS = 32 * 128 * 128
+
+
+@dataclass(frozen=True)
+class Sighting:
+    frame: np.ndarray
+    """Where the shape network should look."""
+    logit: float
+
+
+def find_faces(models: Models, pictures: Sequence[np.ndarray]) -> list[list[Sighting]]:
+    by_shape = defaultdict(list)
+    for index, picture in enumerate(pictures):
+        for level, stretch in _pyramid(picture):
+            by_shape[level.shape].append((index, level, stretch))
+    rows: list[list[np.ndarray]] = [[] for _ in pictures]
+    for shape, levels in by_shape.items():
+        step = max(1, _BATCH_PIXELS // (shape[0] * shape[1]))
+        for start in range(0, len(levels), step):
+            indices, batch, stretches = zip(*levels[start : start + step], strict=True)
+            owners, found = _cells_with_faces(models, np.stack(batch))
+            for place, (index, stretch) in enumerate(zip(indices, stretches, strict=True)):
+                rows[index].append(
+                    found[owners == place] * np.r_[1, stretch.max(), np.tile(stretch, 6)]
+                )
+    return [_merged(np.concatenate(found)) for found in rows]
+
+
+def _pyramid(picture: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Padded levels, each with the picture's pixels for each of its own, along x and y."""
+    extent = np.array(picture.shape[1::-1])
+    sides = [max(COARSEST_SIDE, GRAIN * round(extent.max() * FINEST_SCALE / GRAIN))]
+    while sides[-1] > COARSEST_SIDE:
+        sides.append(max(96, GRAIN * -(-sides[-1] // SCALE_STEP // GRAIN)))
+    levels = []
+    for side in sides:
+        size = np.maximum(1, np.round(extent * side / extent.max())).astype(int)
+        method = cv2.INTER_AREA if max(picture.shape) > 1.8 * side else cv2.INTER_LINEAR
+        picture = cv2.resize(picture, size.tolist(), interpolation=method)
+        right, bottom = (-size % GRAIN).tolist()
+        levels.append(
+            (cv2.copyMakeBorder(picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT), extent / size)
+        )
+    return levels
+
+
+def _cells_with_faces(models: Models, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which picture each cell is in, and its logit, size, centre and key points."""
+    cells = models.finder(models.device.pictures(batch))
+    owners, rows, columns = (cell_logits(cells) > LEAST_LOGIT).nonzero(as_tuple=True)
+    cells = cells[owners, rows, columns]
+    sizes, points = cell_faces(cells, cell_centres(rows, columns))
+    found = torch.column_stack([cell_logits(cells), sizes, points.flatten(1)])
+    return owners.cpu().numpy(), found.cpu().numpy()
+
+
+def _merged(cells: np.ndarray) -> list[Sighting]:
+    """One sighting for each cluster of cells, averaged by confidence."""
+    cells, sightings = cells[np.argsort(-cells[:, 0], kind="stable")], []
+    while len(cells):
+        apart = np.linalg.norm(cells[:, 2:4] - cells[0, 2:4], axis=1)
+        same = (apart < 0.35 * cells[0, 1]) & (np.abs(np.log(cells[:, 1] / cells[0, 1])) < 0.7)
+        face = np.average(cells[same], 0, np.exp(cells[same, 0]))
+        sightings.append(
+            Sighting(crops.upright_frame(face[2:4], face[1], face[4:].reshape(5, 2)), cells[0, 0])
+        )
+        cells = cells[~same]
+    return sightings

@@ -1,0 +1,84 @@
+"""Fitting the 3D face where the finder saw one, and dropping what is not a face."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from elapse.engine.faces import crops
+from elapse.engine.faces.finding import Sighting
+from elapse.engine.faces.warping import cut
+from elapse.engine.models import BATCH, Models
+
+SIZE = crops.SHAPE_SIZE
+# What the finder's and the shape network's logits must add up to.
+LEAST_EVIDENCE = 3.0
+_MIDDLE = SIZE / 2 * (1 + 1j)
+
+
+@dataclass(frozen=True)
+class Fit:
+    mesh: np.ndarray
+    logit: float
+
+
+def fit_at(models: Models, places: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[Fit]:
+    """One pass of the shape network at each (picture, frame)."""
+    fits = []
+    for start in range(0, len(places), BATCH):
+        batch = places[start : start + BATCH]
+        found = models.shape(
+            models.device.pictures(np.stack([cut(*place, SIZE) for place in batch]))
+        )
+        for (_, frame), mesh, logit in zip(
+            batch, found.mesh.cpu().numpy(), found.logit.tolist(), strict=True
+        ):
+            fits.append(Fit(crops.mapped(frame, mesh), logit))
+    return fits
+
+
+def fit_faces(
+    models: Models, pictures: Sequence[np.ndarray], sightings: Sequence[Sequence[Sighting]]
+) -> list[list[np.ndarray]]:
+    """Each picture's meshes, main face first."""
+    seen = [(index, sighting) for index, found in enumerate(sightings) for sighting in found]
+    fits = fit_at(models, [(pictures[index], sighting.frame) for index, sighting in seen])
+    for place, (index, sighting) in enumerate(seen):
+        if fits[place].logit < 0 < sighting.logit:
+            # The finder is sure of a face but may have mistaken which way is up.
+            turns = [
+                crops.composed(sighting.frame, crops.similarity(t, _MIDDLE, _MIDDLE))
+                for t in (1j, -1, -1j)
+            ]
+            fits[place] = max(
+                fit_at(models, [(pictures[index], t) for t in turns]), key=lambda f: f.logit
+            )
+    hopeful = [(*pair, fit) for pair, fit in zip(seen, fits, strict=True) if fit.logit > -2]
+    # Correct the roll and locate the points again, as in the multi-pose paper's Figure 1.
+    refits = fit_at(
+        models, [(pictures[index], crops.mesh_frame(fit.mesh)) for index, _, fit in hopeful]
+    )
+    meshes: list[list[np.ndarray]] = [[] for _ in pictures]
+    for (index, sighting, _), fit in zip(hopeful, refits, strict=True):
+        believed = fit.logit > 0 and fit.logit + 2 * sighting.logit > LEAST_EVIDENCE
+        if believed and not any(_overlap(fit.mesh, other) for other in meshes[index]):
+            meshes[index].append(fit.mesh)
+    return [
+        sorted(found, key=lambda mesh: -_prominence(mesh, picture.shape))
+        for picture, found in zip(pictures, meshes, strict=True)
+    ]
+
+
+def _radius(mesh: np.ndarray) -> float:
+    return float(np.sqrt(mesh.var(0).sum()))
+
+
+def _overlap(first: np.ndarray, second: np.ndarray) -> bool:
+    apart = np.linalg.norm(first[:, :2].mean(0) - second[:, :2].mean(0))
+    return bool(apart < 0.9 * max(_radius(first), _radius(second)))
+
+
+def _prominence(mesh: np.ndarray, shape: tuple[int, ...]) -> float:
+    """Larger and more central is more prominent."""
+    off_centre = np.linalg.norm(mesh[:, :2].mean(0) / shape[1::-1] - 0.5)
+    return _radius(mesh) * float(1 - off_centre)

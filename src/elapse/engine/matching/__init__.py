@@ -1,0 +1,1 @@
+"""Scoring faces against each other, with calibrated error rates."""

@@ -1,0 +1,64 @@
+"""Error rates in plain words, the same in the window, the command and the report."""
+
+import numpy as np
+
+from elapse.engine.matching.ranking import Likeness
+
+# A candidate stands out if fewer strangers than this are expected to score as high.
+STANDS_OUT = 0.1
+RELATIVES = "Relatives, and young siblings most of all, score high without being the same person."
+ADVICE = f"A result is a lead to examine, and a low score excludes nobody. {RELATIVES}"
+COLUMNS = ("Score", "Strangers scoring as high", "True matches missed")
+
+
+def cells(likeness: Likeness) -> list[str]:
+    """What goes under `COLUMNS`."""
+    missed = f"{likeness.miss_rate:.0%} at {likeness.age_gap:.0f} years apart"
+    return [f"{likeness.score:.3f}", one_in(likeness), missed]
+
+
+def one_in(likeness: Likeness) -> str:
+    if likeness.false_match_rate > 0.5:
+        return "more than 1 in 2"
+    return (
+        f"{'rarer than ' * likeness.rarer}1 in {float(f'{1 / likeness.false_match_rate:.2g}'):,.0f}"
+    )
+
+
+def stand_out(rates: np.ndarray, rarer: np.ndarray, people_searched: int) -> np.ndarray:
+    """Beyond what the calibration can measure counts too, or nobody in a large gallery ever would."""
+    return np.asarray(
+        (rates <= 0.01) & ((rates * people_searched < STANDS_OUT) | rarer.astype(bool))
+    )
+
+
+def is_credible(likeness: Likeness, people_searched: int) -> bool:
+    return bool(
+        stand_out(np.array(likeness.false_match_rate), np.array(likeness.rarer), people_searched)
+    )
+
+
+def false_match_sentence(likeness: Likeness) -> str:
+    return f"How often strangers of these ages score this high: {one_in(likeness)}."
+
+
+def miss_sentence(likeness: Likeness) -> str:
+    return (
+        f"A low score excludes nobody: about {likeness.age_gap:.0f} years apart, "
+        f"{likeness.miss_rate:.0%} of true matches do not reach 1 in 1,000."
+    )
+
+
+def search_summary(best: Likeness | None, people_searched: int) -> str:
+    if best is None:
+        return "There is nobody to rank: the gallery is empty, or the filters leave nobody."
+    strangers = best.false_match_rate * people_searched
+    expected = f"{'fewer than' if best.rarer else 'about'} {float(f'{strangers:.2g}'):,g}"
+    verdict = (
+        "The first candidate stands out"
+        if is_credible(best, people_searched)
+        else "No candidate stands out"
+    )
+    return (
+        f"{verdict}: in a gallery of {people_searched:,}, {expected} strangers would score as high."
+    )

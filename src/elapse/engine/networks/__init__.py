@@ -1,0 +1,1 @@
+"""The four networks, each defined once for training and for use."""

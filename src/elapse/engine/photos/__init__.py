@@ -1,0 +1,1 @@
+"""Reading photos, and writing synthetic pictures so that they cannot pass for photos."""

@@ -1,0 +1,1 @@
+"""The case report, as a page of HTML and as CSV."""

@@ -1,0 +1,1 @@
+"""Aged and turned pictures of a face. None of them is evidence."""

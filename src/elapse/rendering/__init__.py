@@ -1,0 +1,1 @@
+"""The 3D face: pose, head geometry, texturing and views. Arrays in, arrays out."""

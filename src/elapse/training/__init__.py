@@ -1,0 +1,1 @@
+"""Data preparation, losses, presets and training loops."""

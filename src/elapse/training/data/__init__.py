@@ -1,0 +1,1 @@
+"""Reading prepared shards and turning them into augmented batches."""

@@ -1,0 +1,1 @@
+"""Everything that needs the teachers, OpenCV or Open3D, done once into a cache."""

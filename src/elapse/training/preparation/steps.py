@@ -1,0 +1,42 @@
+"""Preparation, in order. A step whose result is in the cache is not done again."""
+
+import hashlib
+import logging
+from pathlib import Path
+
+from elapse.engine.errors import ElapseError
+from elapse.training.data.shards import FACE_MODEL_FILE
+from elapse.training.preparation.face_model import learn_face_model
+from elapse.training.preparation.profiles import label_profiles
+from elapse.training.preparation.recognition import convert_teacher
+from elapse.training.preparation.sharding import shard_sets
+from elapse.training.preparation.sources import photo_sets
+from elapse.training.preparation.turning import render_turned_faces
+from elapse.training.teacher import TEACHER_FILE
+
+log = logging.getLogger(__name__)
+
+
+def prepare_cache(data: Path, cache: Path) -> None:
+    _claim(data, cache)
+    shard_sets(data, cache)
+    if not (cache / TEACHER_FILE).exists():
+        convert_teacher(data, cache)
+    if not (cache / FACE_MODEL_FILE).exists():
+        log.info("Learning the face model")
+        learn_face_model(data, cache)
+    if not (cache / "turned" / "rendered.safetensors").exists():
+        log.info("Labelling profiles and rendering turned faces")
+        label_profiles(cache)
+        render_turned_faces(cache)
+    log.info("The cache at %s is ready", cache)
+
+
+def _claim(data: Path, cache: Path) -> None:
+    """Mixing two data folders in one cache would train on photos that the user meant to leave out."""
+    labels = repr([(photos.name, photos.rows("train", "tune")) for photos in photo_sets(data)])
+    digest, stamp = hashlib.sha256(labels.encode()).hexdigest(), cache / "labels.sha256"
+    if stamp.exists() and stamp.read_text() != digest:
+        raise ElapseError(f"{cache} was prepared from other data. Name a new folder with --cache.")
+    cache.mkdir(parents=True, exist_ok=True)
+    stamp.write_text(digest)
