@@ -22,6 +22,12 @@ class Models:
     def __init__(self) -> None:
         self.device = best_device()
 
+    def warmed(self) -> "Models":
+        """Load everything now."""
+        for part in ("finder", "shape", "encoder", "decoder", "atlas"):
+            getattr(self, part)
+        return self
+
     @cached_property
     def finder(self) -> Finder:
         return loaded(Finder(), "finder", self.device)

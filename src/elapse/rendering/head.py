@@ -65,7 +65,7 @@ class Head:
         corner = PIVOT - PORTRAIT_SPAN / 2 * (axes[0] + axes[1])
         hits = self._surface.look(corner, axes, PORTRAIT_SPAN, size)
         texels = _planes(self._surface.spread(self._atlas.texels, hits, -9))
-        head = cv2.remap(self._texture, texels, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+        head = cv2.remap(self._texture, texels, None, cv2.INTER_LINEAR)
         opacity = cv2.extractChannel(head, 3)
         # Soften the silhouette inward only: outside it there is no colour to blend.
         opacity = cv2.min(opacity, cv2.blur(cv2.erode(opacity, np.ones((3, 3))), (3, 3)))
@@ -75,7 +75,7 @@ class Head:
     def view_points(self, yaw: float, pitch: float, size: int) -> np.ndarray:
         """Where the face's points fall in that view."""
         turned = (self.shape - PIVOT) @ rotation(yaw, pitch).T
-        return np.asarray((turned / PORTRAIT_SPAN + (0.5, 0.5, 0)) * size)
+        return (turned / PORTRAIT_SPAN + (0.5, 0.5, 0)) * size
 
     def _seen(self, normals: np.ndarray) -> np.ndarray:
         """How far to trust the photo at each vertex. At grazing angles it may show background."""
@@ -103,7 +103,7 @@ class Head:
         size, own = self._atlas.size, self._own
         texture = cv2.remap(
             portrait, self._source, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-        )  # type: ignore[call-overload]
+        )
         texture = cv2.blendLinear(
             texture, cv2.flip(texture, 1), own + 1e-3, (1 - own) * own[:, ::-1]
         )

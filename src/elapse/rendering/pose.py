@@ -18,7 +18,7 @@ def rotation(yaw: float = 0, pitch: float = 0, roll: float = 0) -> np.ndarray:
     turned = np.array([[cy, 0, -sy], [0, 1, 0], [sy, 0, cy]])
     nodded = np.array([[1, 0, 0], [0, cp, sp], [0, -sp, cp]])
     tilted = np.array([[cr, -sr, 0], [sr, cr, 0], [0, 0, 1]])
-    return np.asarray(tilted @ nodded @ turned)
+    return tilted @ nodded @ turned
 
 
 def angles(matrix: np.ndarray) -> tuple[float, float, float]:
@@ -45,7 +45,7 @@ class Pose:
         return cls(matrix, scale, points.mean(0) - scale * matrix @ shape.mean(0))
 
     def to_picture(self, shape: np.ndarray) -> np.ndarray:
-        return np.asarray(self.scale * shape @ self.rotation.T + self.origin)
+        return self.scale * shape @ self.rotation.T + self.origin
 
     def to_head(self, points: np.ndarray) -> np.ndarray:
-        return np.asarray((points - self.origin) @ self.rotation / self.scale)
+        return (points - self.origin) @ self.rotation / self.scale

@@ -39,7 +39,7 @@ class Surface:
         """Which vertices another part of the surface hides from the camera."""
         starts = self.vertices + 0.03 * normals
         rays = np.hstack([starts, np.broadcast_to(toward_camera, starts.shape)])
-        return np.asarray(self._scene.test_occlusions(rays.astype(np.float32)).numpy())
+        return self._scene.test_occlusions(rays.astype(np.float32)).numpy()
 
     def spread(self, values: np.ndarray, hits: Hits, missed: float) -> np.ndarray:
         """One real or complex value for each vertex, interpolated to every ray."""
@@ -47,7 +47,7 @@ class Surface:
         result = corners[0].take(hits.triangle)
         result += (corners[1] - corners[0]).take(hits.triangle) * hits.along_first_edge
         result += (corners[2] - corners[0]).take(hits.triangle) * hits.along_second_edge
-        return np.asarray(result)
+        return result
 
 
 def smoothed(vertices: np.ndarray, triangles: np.ndarray, rounds: int) -> tuple[np.ndarray, ...]:

@@ -155,7 +155,7 @@ def _comparison_json(result: comparing.Comparison, numbers: tuple[int, int]) -> 
 def _export(options: Namespace, write: Callable[[Analysis, int], list[Path]]) -> bool:
     results, number = [], options.face or 1
     for analysis in analysed(options.photos):
-        result = face_used(analysis, number) | {"files": [], "error": None}
+        result: dict[str, Any] = face_used(analysis, number) | {"files": [], "error": None}
         try:
             result["files"] = [PhotoFile(path).label for path in write(analysis, number)]
         except (ElapseError, OSError) as error:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from elapse.app.cli.output import ProgressLine, print_json, print_table, printable, say
 from elapse.engine.cases import verifying
 from elapse.engine.cases.case import READ_ONLY_NOTICE, Case, is_case
+from elapse.engine.cases.entries import Entry
 from elapse.engine.cases.gallery import Gallery
 from elapse.engine.errors import ElapseError
 from elapse.engine.evaluation.subjects import evaluate_folder, evaluate_gallery
@@ -40,7 +41,8 @@ def verify(options: Namespace) -> bool:
 
 
 def evaluate(options: Namespace) -> bool:
-    progress, failures = ProgressLine("Evaluating"), []
+    progress = ProgressLine("Evaluating")
+    failures: list[tuple[Entry, str]] = []
     if is_case(options.folder):
         evaluation = evaluate_gallery(Gallery(Case(options.folder), progress), progress)
     elif options.folder.is_dir():

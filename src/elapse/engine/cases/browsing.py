@@ -1,6 +1,7 @@
 """Read-only questions that the window and the report ask of a case."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,6 +48,11 @@ class StoredFace:
     @property
     def known_age(self) -> float | None:
         return dates.known_age(self.born, self.taken)
+
+    @property
+    def questions(self) -> list[str]:
+        question = f"This photo came with the name {self.claimed_name}. Give it to the right face."
+        return [question] * bool(self.claimed_name)
 
     @property
     def age_text(self) -> str:
@@ -159,10 +165,10 @@ def _stored_faces(case: Case, condition: str, value: str) -> list[StoredFace]:
             f" WHERE {condition} ORDER BY photo, number",
             (value,),
         )
-        return [
-            StoredFace(
-                **dict(row)
-                | {"frame": stored_frame(row["frame"]), "warnings": json.loads(row["warnings"])}
-            )
-            for row in rows
-        ]
+        return [*map(_stored_face, rows)]
+
+
+def _stored_face(row: sqlite3.Row) -> StoredFace:
+    columns = dict(row)
+    columns.update(frame=stored_frame(row["frame"]), warnings=json.loads(row["warnings"]))
+    return StoredFace(**columns)

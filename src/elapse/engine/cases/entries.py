@@ -1,6 +1,6 @@
 """A photo to enrol, with what the user knows about it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,11 +18,17 @@ class Entry:
     notes: str = ""
 
 
-def named_by_folder(folders: Iterable[Path | str]) -> list[Entry]:
-    """Each folder inside these is one person, however deep their photos lie. Loose photos get no name."""
-    entries = []
-    for folder in map(Path, folders):
-        for file in photo_files([folder]):
-            below = file.path.relative_to(folder).parts
-            entries.append(Entry(file, below[0] if len(below) > 1 else ""))
-    return entries
+def folder_name(photo: Path, opened: Iterable[Path]) -> str:
+    """The person whose folder holds the photo, below the folders that the user opened.
+
+    A folder just inside an opened one is a person, however deep their photos lie. A photo that
+    lies directly in an opened folder gets no name, since that folder may be a whole collection.
+    """
+    for folder in opened:
+        if photo.is_relative_to(folder) and len(below := photo.relative_to(folder).parts) > 1:
+            return below[0]
+    return ""
+
+
+def named_by_folder(folders: Sequence[Path]) -> list[Entry]:
+    return [Entry(file, folder_name(file.path, folders)) for file in photo_files(folders)]

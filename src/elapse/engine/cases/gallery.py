@@ -19,7 +19,7 @@ from elapse.engine.networks.records import CODE_SIZE, matching_key
 from elapse.engine.progress import Progress, unwatched
 
 _FACES = """
-    SELECT faces.id, person, people.name, named, status, born, taken, code, age, worn
+    SELECT faces.id, person, people.name, named, status, born, taken, code, age, hard
     FROM faces JOIN encodings ON face = faces.id JOIN photos ON photos.id = photo
     LEFT JOIN people ON people.id = person
 """
@@ -72,7 +72,7 @@ class Gallery:
             and dates.overlap(taken, filters.taken)
             for status, born, taken in zip(self._statuses, self._born, self._taken, strict=True)
         ]
-        return np.asarray(np.logical_or.reduceat(kept, self.ranker.starts))
+        return np.logical_or.reduceat(kept, self.ranker.starts)
 
     def stored_features(self, faces: list[int]) -> Features:
         with self.case.reading() as database:
@@ -86,16 +86,16 @@ class Gallery:
         codes = np.frombuffer(bytearray().join(row["code"] for row in rows), "<f2").reshape(
             -1, CODE_SIZE
         )
-        ages, worn = (
+        ages, hard = (
             np.array([row["age"] for row in rows], float),
-            np.array([row["worn"] for row in rows], bool),
+            np.array([row["hard"] for row in rows], bool),
         )
         for index, row in enumerate(rows):
             if fresh := self._unsaved.get(row["id"]):
-                codes[index], ages[index], worn[index] = fresh.code, fresh.age, fresh.worn
+                codes[index], ages[index], hard[index] = fresh.code, fresh.age, fresh.hard
             if row["born"] and (known := dates.known_age(row["born"], row["taken"])) is not None:
                 ages[index] = known
-        return Features(codes, ages, worn)
+        return Features(codes, ages, hard)
 
 
 def refresh_encodings(case: Case, progress: Progress = unwatched) -> dict[int, Face]:

@@ -46,7 +46,7 @@ CREATE TABLE encodings (
     models TEXT NOT NULL,
     code BLOB NOT NULL,
     age REAL NOT NULL,
-    worn INTEGER NOT NULL,
+    hard INTEGER NOT NULL,
     warnings TEXT NOT NULL
 );
 CREATE TABLE thumbnails (

@@ -38,7 +38,7 @@ class Search:
     id: int | None = None
     """None if the case has no record of it: the case is read-only, or the probe is synthetic."""
     probes: list[int] = field(default_factory=list)
-    filters: Filters = Filters()
+    filters: Filters = field(default_factory=Filters)
     made: str = ""
     examiner: str = ""
     models: str = ""

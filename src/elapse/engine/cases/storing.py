@@ -64,7 +64,7 @@ def store_encoding(database: Database, face_id: int, face: Face) -> None:
         matching_key(),
         face.code.astype("<f2").tobytes(),
         face.age,
-        face.worn,
+        face.hard,
         json.dumps(face.warnings),
     )
     database.execute("REPLACE INTO encodings VALUES (?, ?, ?, ?, ?, ?)", encoding)

@@ -29,7 +29,7 @@ def suggest_groups(gallery: Gallery, progress: Progress = unwatched) -> list[lis
         scores,
         features.ages,
         features.ages[nearest],
-        features.worn & features.worn[nearest],
+        features.hard & features.hard[nearest],
         gallery.ranker.scorer.adaptation,
     )
     credible = np.flatnonzero(wording.stand_out(rates, rarer, count))

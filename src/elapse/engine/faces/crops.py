@@ -30,7 +30,7 @@ KEY_VERTICES = [[33, 133], [362, 263], [1, 4], [61, 61], [291, 291]]
 
 def key_points(mesh: np.ndarray) -> np.ndarray:
     """The five alignment points of one or more 468-point meshes."""
-    return np.asarray(mesh[..., KEY_VERTICES, :2].mean(-2))
+    return mesh[..., KEY_VERTICES, :2].mean(-2)
 
 
 def similarity(scale_and_turn: complex, source: complex, target: complex) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from elapse.engine.faces import crops
 from elapse.engine.faces.face import Face
-from elapse.engine.faces.quality import is_worn, quality_warnings
+from elapse.engine.faces.quality import is_hard, quality_warnings
 from elapse.engine.faces.warping import cut
 from elapse.engine.models import BATCH, Models
 from elapse.engine.networks.encoder import expected_age
@@ -29,10 +29,10 @@ def describe_faces(models: Models, fitted: Sequence[tuple[Decoded, np.ndarray]])
             *((below < (1 + side * AGE_RANGE_SHARE) / 2).sum(1).tolist() for side in (-1, 1)),
             strict=True,
         )
-        for (photo, mesh), *findings in zip(
+        for (photo, mesh), crop, code, age, age_range in zip(
             batch, aligned, codes.numpy(), expected_age(logits).tolist(), ranges, strict=True
         ):
-            faces.append(_face(models, photo, mesh, *findings))
+            faces.append(_face(models, photo, mesh, crop, code, age, age_range))
     return faces
 
 
@@ -78,6 +78,6 @@ def _face(
         # Rounded as a case stores it, so that a face scores the same enrolled or not.
         code.astype(np.float16),
         warnings,
-        is_worn(warnings),
+        is_hard(warnings),
         encoded(thumbnail),
     )

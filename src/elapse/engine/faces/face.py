@@ -24,8 +24,8 @@ class Face:
     code: np.ndarray = field(repr=False)
     """AIM's identity code f, of unit length."""
     warnings: tuple[str, ...]
-    worn: bool
-    """Small or blurred. Such faces resemble each other more, so they have their own error rates."""
+    hard: bool
+    """Small, blurred or side-on. Such faces resemble each other more, so they have their own error rates."""
     thumbnail: bytes = field(repr=False)
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 SMALL_EYE_DISTANCE = 20
-BLURRED = 0.035
+BLURRED = 0.052
 
 
 def sharpness(identity_crop: np.ndarray) -> float:
@@ -13,8 +13,8 @@ def sharpness(identity_crop: np.ndarray) -> float:
     return float((grey - cv2.blur(grey, (3, 3))).std() / (grey.std() + 1e-3))
 
 
-def is_worn(warnings: tuple[str, ...]) -> bool:
-    return any(warning.startswith(("Small", "Blurred")) for warning in warnings)
+def is_hard(warnings: tuple[str, ...]) -> bool:
+    return any(warning.startswith(("Small", "Blurred", "Turned")) for warning in warnings)
 
 
 def quality_warnings(

@@ -26,7 +26,7 @@ def likeness(first: Face, second: Face) -> Likeness:
     calibration = shipped_calibration()
     vectors = Scorer(calibration.prior).vectors(pair := Features.of([first, second]))
     score, ages = vectors[:1] @ vectors[1], (pair.ages[:1], pair.ages[1:])
-    rate, rarer = calibration.false_match_rates(score, *ages, pair.worn[:1] & pair.worn[1:], 0)
+    rate, rarer = calibration.false_match_rates(score, *ages, pair.hard[:1] & pair.hard[1:], 0)
     return Likeness(
         score.item(),
         rate.item(),

@@ -14,7 +14,7 @@ class Features:
     codes: np.ndarray
     ages: np.ndarray
     """Known where the dates give it, and otherwise apparent."""
-    worn: np.ndarray
+    hard: np.ndarray
 
     @classmethod
     def of(cls, faces: Sequence[Face]) -> "Features":
@@ -22,11 +22,11 @@ class Features:
         return cls(
             codes,
             np.array([face.age for face in faces]),
-            np.array([face.worn for face in faces], bool),
+            np.array([face.hard for face in faces], bool),
         )
 
     def __len__(self) -> int:
         return len(self.ages)
 
     def __getitem__(self, which: np.ndarray | slice) -> "Features":
-        return Features(self.codes[which], self.ages[which], self.worn[which])
+        return Features(self.codes[which], self.ages[which], self.hard[which])

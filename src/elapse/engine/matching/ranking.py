@@ -8,8 +8,8 @@ from elapse.engine.matching.calibration import shipped_calibration
 from elapse.engine.matching.features import Features
 from elapse.engine.matching.scoring import Scorer
 
-# The bandwidth of the multi-pose paper's softmax fusion.
-BETA = 10
+# The bandwidth of the multi-pose paper's softmax fusion. The paper's 10 ranks worse on adapted scores.
+BETA = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +26,8 @@ class Likeness:
 def fused(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Multi-pose equations 7 and 8, over all rows and each run of columns that begins at a start."""
     weights = np.exp(BETA * scores)
-    return np.asarray(
-        np.add.reduceat((weights * scores).sum(0), starts) / np.add.reduceat(weights.sum(0), starts)
+    return np.add.reduceat((weights * scores).sum(0), starts) / np.add.reduceat(
+        weights.sum(0), starts
     )
 
 
@@ -59,11 +59,10 @@ class Ranker:
             np.repeat(scores[people], counts),
             probe.ages[:, None],
             theirs.ages,
-            probe.worn[:, None] & theirs.worn,
+            probe.hard[:, None] & theirs.hard,
             self.scorer.adaptation,
         )
-        # A stranger with many photos has as many chances to score high.
-        rates = 1 - np.multiply.reduceat((1 - rates).prod(0), starts)
+        rates = np.add.reduceat(rates.mean(0), starts) / counts
         rarer = np.logical_and.reduceat(rarer.all(0), starts)
         likest = faces[
             np.lexsort((-pair_scores[:, faces].max(0), np.repeat(np.arange(len(people)), counts)))[

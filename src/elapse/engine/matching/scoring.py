@@ -13,9 +13,9 @@ from elapse.engine.matching.features import Features
 AGE_KERNEL = 0.25
 AGE_GRID = np.linspace(0, np.log1p(100), 47, dtype=np.float32)
 # The shipped mean counts for this many of the gallery's people.
-PRIOR_PEOPLE = 20
+PRIOR_PEOPLE = 10
 # Faces this alike may be one person, and share one vote in the gallery's mean.
-LOOKALIKE = 0.35
+LOOKALIKE = 0.5
 _SURVEYED = 3000
 
 
@@ -34,9 +34,7 @@ def age_weights(ages: np.ndarray) -> np.ndarray:
 def at_ages(table: np.ndarray, ages: np.ndarray) -> np.ndarray:
     """The table's row for each age, interpolated."""
     place = np.interp(np.log1p(ages), AGE_GRID, np.arange(len(AGE_GRID))).astype(np.float32)
-    return np.asarray(
-        (1 - np.abs(place[:, None] - np.arange(len(AGE_GRID), dtype=np.float32))).clip(0) @ table
-    )
+    return (1 - np.abs(place[:, None] - np.arange(len(AGE_GRID), dtype=np.float32))).clip(0) @ table
 
 
 class Scorer:
@@ -60,4 +58,4 @@ class Scorer:
     def vectors(self, faces: Features) -> np.ndarray:
         adapted = (faces.codes - at_ages(self._means, faces.ages)) @ self._whitening
         adapted /= np.linalg.norm(adapted, axis=1, keepdims=True)
-        return np.asarray(adapted)
+        return adapted

@@ -27,9 +27,7 @@ def one_in(likeness: Likeness) -> str:
 
 def stand_out(rates: np.ndarray, rarer: np.ndarray, people_searched: int) -> np.ndarray:
     """Beyond what the calibration can measure counts too, or nobody in a large gallery ever would."""
-    return np.asarray(
-        (rates <= 0.01) & ((rates * people_searched < STANDS_OUT) | rarer.astype(bool))
-    )
+    return (rates <= 0.01) & ((rates * people_searched < STANDS_OUT) | rarer.astype(bool))
 
 
 def is_credible(likeness: Likeness, people_searched: int) -> bool:

@@ -12,8 +12,8 @@ from torch.nn import functional
 
 from elapse.engine.faces.crops import HEAD_SIZE
 from elapse.engine.networks.age_code import PHASES, age_code, age_phase
-from elapse.engine.networks.records import CODE_SIZE
 from elapse.engine.networks.layers import doubled
+from elapse.engine.networks.records import CODE_SIZE
 
 WIDTHS = (32, 64, 128, 160)
 # Detail finer than this, in head-crop pixels, is what the detail gain acts on.

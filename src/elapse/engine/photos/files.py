@@ -11,6 +11,7 @@ from elapse.engine.errors import ElapseError
 
 LARGEST_FILE = 2 * 1024**3
 CASE_DATABASE = "case.db"
+VIDEO_SUFFIXES = (".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
 # Files that lie beside photos and are never photos themselves.
 _COMPANIONS = {
     ".aae",

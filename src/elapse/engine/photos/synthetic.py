@@ -1,7 +1,7 @@
 """The mark on aged and turned pictures: a margin that people see, and a tag that programs read."""
 
-from pathlib import Path
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont

@@ -11,8 +11,6 @@ from elapse.engine.errors import ElapseError
 from elapse.engine.photos.decoding import encoded
 from elapse.engine.photos.files import PhotoFile
 
-VIDEO_SUFFIXES = (".3gp", ".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv")
-
 
 class Video:
     def __init__(self, path: Path) -> None:

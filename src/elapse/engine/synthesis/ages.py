@@ -2,6 +2,7 @@
 
 YOUNGEST, OLDEST = 1, 85
 LARGEST_YAW = 90
+POSE_EXPORT_SIZE = 768
 SEXES: dict[str | None, int] = {None: 0, "female": -1, "male": 1}
 
 
@@ -10,4 +11,4 @@ def age_caption(source_age: float, age: float) -> str:
 
 
 def pose_caption(yaw: float) -> str:
-    return f"Turned in 3D to {yaw:.0f}°"
+    return f"Turned in 3D to {round(yaw)}°"

@@ -6,10 +6,8 @@ from pathlib import Path
 
 from elapse.engine.faces.face import Analysis
 from elapse.engine.photos.synthetic import may_write, save_marked
-from elapse.engine.synthesis.ages import age_caption, pose_caption
+from elapse.engine.synthesis.ages import POSE_EXPORT_SIZE, age_caption, pose_caption
 from elapse.engine.synthesis.subject import Subject
-
-POSE_EXPORT_SIZE = 768
 
 
 def export_ages(

@@ -32,11 +32,14 @@ class Subject:
         self._useful_side = int(max(photo_size) * TEXTURE_SIZE / portrait_width) + 1
 
     def turned(self, yaw: float, pitch: float = 0, size: int = VIEW_SIZE) -> np.ndarray:
-        return self._head.view(yaw, pitch, size)
+        return self.head.view(yaw, pitch, size)
 
     def aged_photo(self, source_age: float, age: float, sex: str | None = None) -> np.ndarray:
         """The whole photo at its own resolution, with the face aged."""
         return self._photo_ager.aged(source_age, age, sex, fine=True)
+
+    def upright_portrait(self) -> np.ndarray:
+        return self.portrait.matted(self.portrait.pixels)
 
     def aged_portrait(self, source_age: float, age: float, sex: str | None = None) -> np.ndarray:
         return self.portrait.matted(self._portrait_ager.aged(source_age, age, sex))
@@ -53,7 +56,7 @@ class Subject:
         )
 
     @cached_property
-    def _head(self) -> "Head":
+    def head(self) -> "Head":
         from elapse.rendering.head import Head  # See Models.atlas.
 
         return Head(
@@ -62,7 +65,7 @@ class Subject:
 
     @cached_property
     def _portrait_ager(self) -> Ager:
-        return Ager(self.portrait.matted(self.portrait.pixels), self.portrait.mesh, self.face.code)
+        return Ager(self.upright_portrait(), self.portrait.mesh, self.face.code)
 
     @cached_property
     def _photo_ager(self) -> Ager:

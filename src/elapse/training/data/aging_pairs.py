@@ -69,7 +69,7 @@ class AgingPairs:
 
     def average_mesh(self, ages: np.ndarray) -> np.ndarray:
         """The average face's points at these ages, in the head crop."""
-        return np.asarray((_phase_shares(ages) @ self._shape_by_phase).reshape(len(ages), -1, 2))
+        return (_phase_shares(ages) @ self._shape_by_phase).reshape(len(ages), -1, 2)
 
     def _frame(self, index: int) -> np.ndarray:
         return crops.aligned_frame(crops.HEAD_POINTS, self._photos.points[index])

@@ -64,4 +64,4 @@ def rarity(labels: np.ndarray, power: float) -> np.ndarray:
     """Weights that even out the labels: fully at a power of 1, not at all at 0."""
     _, which, counts = np.unique(labels, return_inverse=True, return_counts=True)
     weights = counts[which] ** -float(power)
-    return np.asarray(weights / weights.mean())
+    return weights / weights.mean()

@@ -60,7 +60,7 @@ class Scenes:
         faces: list[SceneFace] = []
         largest = np.exp(rng.uniform(np.log(22), np.log(LARGEST_FACE)))
         count = rng.integers(0, 5) if largest < 60 else 1 + (rng.random() < 0.3)
-        for order, index in enumerate(self._sampler.draw(rng, count)):
+        for order, index in enumerate(self._sampler.draw(rng, int(count))):
             size = np.exp(rng.uniform(np.log(SMALLEST_FACE), np.log(min(largest, 48))))
             self._paste(rng, canvas, faces, index, size if order else largest)
         if rng.random() < 0.7:
@@ -119,4 +119,4 @@ def _scribble(rng: np.random.Generator, image: Image.Image) -> None:
         elif kind == 2:
             draw.line(rng.uniform(0, image.width, 4).tolist(), colour, width)
         else:
-            draw.text(box[:2], "".join(map(chr, rng.integers(48, 91, 6))), colour)
+            draw.text((box[0], box[1]), "".join(map(chr, rng.integers(48, 91, 6))), colour)

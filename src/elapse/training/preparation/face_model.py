@@ -9,8 +9,8 @@ from scipy.spatial import Delaunay, KDTree
 from elapse.engine.networks.shape import FORM_SIZE
 from elapse.rendering import skull
 from elapse.rendering.pose import Pose
-from elapse.training.data.shards import FACE_MODEL_FILE
 from elapse.training.data.photos import Photos
+from elapse.training.data.shards import FACE_MODEL_FILE
 from elapse.training.preparation.sources import teacher_file
 
 MIRROR = np.array([-1, 1, 1])

@@ -38,7 +38,9 @@ def _write(data: Path, name: str, start: int, path: Path) -> None:
     rows = photos.rows("train", "tune")[start : start + SHARD_PHOTOS]
     teachers = Teachers(data)
     files = [photos.read(row) for row in rows]
-    write_shard(path, files, [_labels(name, *pair, teachers) for pair in zip(rows, files)])
+    write_shard(
+        path, files, [_labels(name, *pair, teachers) for pair in zip(rows, files, strict=True)]
+    )
 
 
 def _labels(name: str, row: dict[str, str], file: bytes, teachers: Teachers) -> dict[str, object]:

@@ -52,7 +52,7 @@ class DecoderTask(Task):
         self.learner = self.placed(Decoder())
         self.network = copy.deepcopy(self.learner).requires_grad_(False)
         self.critic = self.placed(PatchCritic(self.pairs.strata.max() + 1))
-        self.optimisers = {
+        self.optimisers: dict[nn.Module, torch.optim.Adam] = {
             module: torch.optim.Adam(module.parameters(), betas=(0.3, 0.99), fused=True)
             for module in (self.learner, self.critic)
         }

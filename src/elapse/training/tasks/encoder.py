@@ -1,5 +1,6 @@
 """Distilling the AIM encoder from the recognition teacher, and teaching it apparent age."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -155,7 +156,7 @@ class EncoderTask(Task):
         # Two near-frontal faces of like age blend into a plausible third person.
         frontal = np.flatnonzero(self.photos.turn[indices] < 0.2)
         frontal = frontal[np.argsort(np.nan_to_num(ages[frontal], nan=42))]
-        for first, second in zip(frontal, frontal[1:], strict=False):
+        for first, second in pairwise(frontal):
             if rng.random() < BLENDED_SHARE:
                 images[first] = Image.blend(images[first], images[second], rng.uniform(0.3, 0.5))
                 ages[first] = np.nan

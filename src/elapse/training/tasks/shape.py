@@ -84,7 +84,9 @@ class ShapeTask(Task):
         ):
             if not len(indices):
                 continue
-            images, meshes = zip(*(self._framed(rng, shards, i, 0.4) for i in indices), strict=True)
+            images, meshes = zip(
+                *(self._framed(rng, shards, int(i), 0.4) for i in indices), strict=True
+            )
             with self.autocast():
                 found = self.network(self.pictures(images)).mesh.cpu().numpy()[..., :2]
             figures[name] = np.linalg.norm(found - np.array(meshes)[..., :2], axis=2).mean()

@@ -51,7 +51,7 @@ class Task(ABC):
         return dict(zip(names.tolist(), counts.tolist(), strict=True))
 
     def placed(self, module: Module) -> Module:
-        return module.to(self.device.where, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+        return module.to(self.device.where, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def autocast(self) -> torch.autocast:
         dtype = self.device.dtype

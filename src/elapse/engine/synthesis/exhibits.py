@@ -1,0 +1,103 @@
+"""A face set out for comparison: its original, and synthetic aids that match another's age or pose."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from elapse.engine.cases import browsing
+from elapse.engine.cases.case import Case
+from elapse.engine.errors import ElapseError
+from elapse.engine.faces import crops
+from elapse.engine.faces.analysis import analyse_at
+from elapse.engine.faces.face import Analysis, Face
+from elapse.engine.photos.decoding import decode
+from elapse.engine.synthesis.ages import (
+    LARGEST_YAW,
+    OLDEST,
+    POSE_EXPORT_SIZE,
+    YOUNGEST,
+    age_caption,
+    pose_caption,
+)
+from elapse.engine.synthesis.aging import Ager
+from elapse.engine.synthesis.subject import Subject
+
+SHOWN_SIDE = 3000
+
+
+@dataclass(frozen=True)
+class Shown:
+    pixels: np.ndarray
+    mesh: np.ndarray
+    synthetic: str = ""
+
+    def placement(self, aligned: bool) -> np.ndarray:
+        """From the picture's pixels to a unit square that holds the aligned head, or all of it."""
+        if not aligned:
+            height, width = self.pixels.shape[:2]
+            return crops.similarity(
+                1 / max(width, height) + 0j, complex(width, height) / 2, 0.5 + 0.5j
+            )
+        points = crops.key_points(self.mesh)
+        frame = crops.aligned_frame(crops.HEAD_POINTS / crops.HEAD_SIZE, points)
+        # Scale and roll come from all five points, which still works in profile; the eyes fix the rest.
+        frame[:, 2] += points[:2].mean(0) - crops.mapped(
+            frame, crops.HEAD_POINTS[:2].mean(0) / crops.HEAD_SIZE
+        )
+        return crops.inverted(frame)
+
+
+class Exhibit:
+    def __init__(self, content: bytes, face: Face, age: float, description: str) -> None:
+        self.face, self.age, self.description = face, age, ". ".join((description, *face.warnings))
+        self._content, self._photo = content, decode(content, SHOWN_SIDE)
+
+    @classmethod
+    def stored(cls, case: Case, face_id: int) -> "Exhibit":
+        if not (record := browsing.stored_faces(case, [face_id]).get(face_id)):
+            raise ElapseError("That face is no longer in the case.")
+        content = browsing.original(case, record.photo).read()
+        (face,) = analyse_at(content, [record.frame])
+        age = record.age if record.known_age is None else record.known_age
+        return cls(
+            content,
+            face,
+            age,
+            ", ".join(filter(None, (record.name, record.photo_name, record.age_text))),
+        )
+
+    @classmethod
+    def loose(cls, analysis: Analysis, number: int) -> "Exhibit":
+        face = analysis.face(number)
+        return cls(
+            analysis.content, face, face.age, f"{analysis.file.path.name}, looks {face.age:.0f}"
+        )
+
+    def original(self) -> Shown:
+        return Shown(
+            self._photo.pixels,
+            self.face.mesh / self._photo.shrink,
+            "Made by Elapse" * self._photo.synthetic,
+        )
+
+    def at_age_of(self, other: "Exhibit") -> Shown:
+        photo, age = self.original(), min(OLDEST, max(YOUNGEST, other.age))
+        aged = Ager(photo.pixels, photo.mesh, self.face.code).aged(self.age, age)
+        return Shown(aged, photo.mesh, age_caption(self.age, age))
+
+    def in_pose_of(self, other: "Exhibit") -> Shown:
+        view = (
+            min(LARGEST_YAW, max(-LARGEST_YAW, other.face.yaw)),
+            other.face.pitch,
+            POSE_EXPORT_SIZE,
+        )
+        return Shown(
+            self._subject.turned(*view),
+            self._subject.head.view_points(*view),
+            pose_caption(view[0]),
+        )
+
+    @cached_property
+    def _subject(self) -> Subject:
+        return Subject(self._content, self.face, self._photo.size)
