@@ -13,7 +13,7 @@ from elapse.engine.networks.loading import loaded
 from elapse.engine.networks.shape import ShapeNetwork
 
 if TYPE_CHECKING:
-    from elapse.rendering.head import Atlas
+    from elapse.rendering.atlas import Atlas
 
 BATCH = 32
 
@@ -51,7 +51,7 @@ class Models:
     @cached_property
     def atlas(self) -> "Atlas":
         # Open3D takes most of a second to import, and only 3D views need it.
-        from elapse.rendering.head import Atlas
+        from elapse.rendering.atlas import Atlas
 
         return Atlas(self.mean_face, self.shape.triangles.cpu().numpy())
 

@@ -3,6 +3,9 @@
 import cv2
 import numpy as np
 
+# The side of a picture that holds only smooth colour.
+SKETCH = 64
+
 
 def ramp(values: np.ndarray, zero: float, one: float) -> np.ndarray:
     """A smooth step from 0 at `zero` to 1 at `one`."""
@@ -15,15 +18,21 @@ def resized(picture: np.ndarray, size: int) -> np.ndarray:
     return cv2.resize(picture, (size, size), interpolation=method)
 
 
+def sampled(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The pixels at these places, which run from 0 to 1."""
+    columns, rows = (places * len(picture)).clip(0, len(picture) - 1).astype(int).T
+    return picture[rows, columns]
+
+
 def mixed(first: np.ndarray, second: np.ndarray, share_of_first: np.ndarray) -> np.ndarray:
     return cv2.blendLinear(first, second, share_of_first, 1 - share_of_first)
 
 
 def continued(picture: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """A 64 px picture of the known colours, diffused over the rest through a pyramid."""
-    weight = resized(known, 64)[..., None] + np.float32(1e-9)
+    """A sketch of the known colours, diffused over the rest through a pyramid."""
+    weight = resized(known, SKETCH)[..., None] + np.float32(1e-9)
     weight /= weight.max()
-    levels = [np.dstack([resized(picture, 64) * weight, weight])]
+    levels = [np.dstack([resized(picture, SKETCH) * weight, weight])]
     while len(levels[-1]) > 1:
         levels.append(cv2.pyrDown(levels[-1]))
     colours = levels[-1][..., :3] / max(levels[-1][0, 0, 3], 1e-6)

@@ -4,39 +4,14 @@ import cv2
 import numpy as np
 
 from elapse.rendering import skull
-from elapse.rendering.filling import continued, mixed, ramp, resized
+from elapse.rendering.atlas import Atlas
+from elapse.rendering.backdrop import MASK_SIZE, backdrop, outside_head
+from elapse.rendering.filling import SKETCH, continued, mixed, ramp, resized, sampled
 from elapse.rendering.pose import Pose, rotation
 from elapse.rendering.skull import PIVOT, PORTRAIT_SPAN
-from elapse.rendering.surface import Surface, smoothed
+from elapse.rendering.surface import Surface, planes, smoothed
 
-_SMOOTHING_ROUNDS = 2
-_MASK_SIZE = 128
-
-
-class Atlas:
-    """The flat layout of the head's surface, shared by every head."""
-
-    def __init__(self, mean_face: np.ndarray, triangles: np.ndarray, size: int = 1024) -> None:
-        self.mean_face, self.triangles, self.size = mean_face, triangles, size
-        mean_head = skull.whole_head(mean_face, ears=0)
-        flat = np.pad(skull.atlas_coordinates(mean_head), ((0, 0), (0, 1)))
-        flat, fine_triangles, _ = smoothed(flat, triangles, _SMOOTHING_ROUNDS)
-        self.texels = (flat[:, :2] @ (1, 1j) * size - (0.5 + 0.5j)).astype(np.complex64)
-        self._surface = Surface(flat, fine_triangles)
-        # What is painted varies slowly, so half the resolution loses nothing.
-        self._hits = self._surface.look(np.zeros(3), np.eye(3), 1, size // 2)
-        shape = smoothed(mean_head, triangles, _SMOOTHING_ROUNDS)[0]
-        on_face = np.zeros_like(mean_head)
-        on_face[: skull.FACE_POINTS] = 1
-        self.on_face = ramp(smoothed(on_face, triangles, _SMOOTHING_ROUNDS)[0][:, 0], 0.2, 0.9)
-        self.scalp = ramp(shape[:, 2] - shape[:, 1], 0.7, 1.1) * ramp(shape[:, 1], -0.8, -1.1)
-        self.back = self.painted(ramp(shape[:, 2] - 0.6 * shape[:, 1], 0.15, 0.6))
-        # Under the jaw the head fades out, and the photo's own neck shows through.
-        throat = ramp(shape[:, 1] + 0.5 * shape[:, 2], 0.35, 0.95) * (1 - self.on_face)
-        self.opacity = (255 * self.painted(1 - throat)).astype(np.uint8)
-
-    def painted(self, values: np.ndarray) -> np.ndarray:
-        return resized(_planes(self._surface.spread(values, self._hits, 0)), self.size)
+_NECK_SHADE = 0.85
 
 
 class Head:
@@ -47,78 +22,91 @@ class Head:
         self._atlas = atlas
         self.pose = Pose.fitted(atlas.mean_face, points)
         self.shape = self.pose.to_head(points)
-        head = skull.whole_head(self.shape)
-        vertices, triangles, normals = smoothed(head, atlas.triangles, _SMOOTHING_ROUNDS)
+        vertices, triangles, normals = smoothed(skull.whole_head(self.shape), atlas.triangles)
         self._surface = Surface(vertices, triangles)
-        places = self.pose.to_picture(vertices)[:, :2]
-        self._source = atlas.painted((places @ (1, 1j) - (0.5 + 0.5j)).astype(np.complex64))
-        in_photo = resized(inside.astype(np.float32), _MASK_SIZE)
-        columns, rows = (places * _MASK_SIZE / len(portrait)).clip(0, _MASK_SIZE - 1).astype(int).T
-        seen = self._seen(normals) * ramp(in_photo[rows, columns], 0.5, 1)
-        self._own = cv2.blur(atlas.painted(seen), (atlas.size // 64,) * 2)
-        self._scalp = atlas.painted((seen + 1e-3) * atlas.scalp)
-        self._surroundings = self._outside_head(places / len(portrait)) * in_photo
-        self._paint(portrait)
+        places = self.pose.to_picture(vertices)[:, :2] / len(portrait)
+        in_photo = resized(inside.astype(np.float32), MASK_SIZE)
+        outside = outside_head(vertices, places) * in_photo
+
+        colours = sampled(resized(portrait, 256), places).astype(np.float32)
+        unlike_background = np.abs(colours - sampled(continued(portrait, outside), places)).max(1)
+        # Ears vary too much to predict, so there only colour tells the head from what is behind it.
+        seen = self._facing(normals) * ramp(sampled(in_photo, places), 0.5, 1)
+        seen *= 1 - atlas.ears * ramp(unlike_background, 55, 25)
+        self._texture = self._textured(portrait, places, seen)
+        jaw = seen * atlas.on_face * (vertices[:, 1] > 0.4) * (np.abs(vertices[:, 0]) > 0.5) + 1e-6
+        self._backdrop = backdrop(portrait, outside, _NECK_SHADE * np.average(colours, 0, jaw))
+        self._backdrops: dict[int, np.ndarray] = {}
 
     def view(self, yaw: float, pitch: float = 0, size: int = 512) -> np.ndarray:
         axes = rotation(yaw, pitch)
         corner = PIVOT - PORTRAIT_SPAN / 2 * (axes[0] + axes[1])
-        hits = self._surface.look(corner, axes, PORTRAIT_SPAN, size)
-        texels = _planes(self._surface.spread(self._atlas.texels, hits, -9))
+        # Rays are cast only where the head can be.
+        reach = (self._surface.vertices - corner) @ axes[:2].T * size / PORTRAIT_SPAN
+        left, top = np.clip(reach.min(0) - 2, 0, size - 1).astype(int)
+        side = int(np.ceil(np.ptp(reach, axis=0).max())) + 5
+        pixel = PORTRAIT_SPAN / size
+        hits = self._surface.look(
+            corner + pixel * (left * axes[0] + top * axes[1]), axes, pixel * side, side
+        )
+        texels = planes(self._surface.spread(self._atlas.texels, hits, -9))[
+            : size - top, : size - left
+        ]
         head = cv2.remap(self._texture, texels, None, cv2.INTER_LINEAR)
         opacity = cv2.extractChannel(head, 3)
         # Soften the silhouette inward only: outside it there is no colour to blend.
         opacity = cv2.min(opacity, cv2.blur(cv2.erode(opacity, np.ones((3, 3))), (3, 3)))
-        colours = cv2.cvtColor(head, cv2.COLOR_RGBA2RGB)
-        return mixed(colours, resized(self._backdrop, size), opacity * np.float32(1 / 255))
+        if size not in self._backdrops:
+            self._backdrops[size] = resized(self._backdrop, size)
+        view = self._backdrops[size].copy()
+        behind = view[top : top + side, left : left + side]
+        behind[:] = mixed(
+            cv2.cvtColor(head, cv2.COLOR_RGBA2RGB), behind, opacity * np.float32(1 / 255)
+        )
+        return view
 
     def view_points(self, yaw: float, pitch: float, size: int) -> np.ndarray:
         """Where the face's points fall in that view."""
         turned = (self.shape - PIVOT) @ rotation(yaw, pitch).T
         return (turned / PORTRAIT_SPAN + (0.5, 0.5, 0)) * size
 
-    def _seen(self, normals: np.ndarray) -> np.ndarray:
+    def _facing(self, normals: np.ndarray) -> np.ndarray:
         """How far to trust the photo at each vertex. At grazing angles it may show background."""
         toward_camera = -self.pose.rotation[2]
         facing = normals @ toward_camera
         # The far side has a better-seen twin; the near side has nothing better.
-        twin_facing = normals * (-1, 1, 1) @ toward_camera
-        doubt = (twin_facing - facing).clip(0)
+        doubt = (normals * (-1, 1, 1) @ toward_camera - facing).clip(0)
         on_face = self._atlas.on_face
-        trust = on_face * ramp(facing - 0.6 * doubt.clip(0, 0.5), 0, 0.2) + (1 - on_face) * ramp(
-            facing - 2.5 * doubt, 0.2, 0.4
+        face, cranium = (
+            ramp(facing - 0.6 * doubt.clip(0, 0.5), 0, 0.2),
+            ramp(facing - 1.5 * doubt, 0.2, 0.4),
         )
-        return np.asarray(trust * ~self._surface.hidden(toward_camera, normals), np.float32)
+        return (on_face * face + (1 - on_face) * cranium) * ~self._surface.hidden(
+            toward_camera, normals
+        )
 
-    def _outside_head(self, places: np.ndarray) -> np.ndarray:
-        """The part of the portrait that stays put: all but the head, its hair and its ears."""
-        above_jaw = ramp(self._surface.vertices[:, 1], 1.1, 0.3)[:, None]
-        middle = places.mean(0)
-        widened = middle + (places - middle) * (1 + 0.17 * above_jaw)
-        mask = np.ones((_MASK_SIZE, _MASK_SIZE), np.float32)
-        cv2.fillConvexPoly(mask, cv2.convexHull((widened * _MASK_SIZE).astype(np.int32)), (0,))
-        return ramp(cv2.GaussianBlur(mask, (0, 0), 2.5), 0.4, 1)
-
-    def _paint(self, portrait: np.ndarray) -> None:
-        size, own = self._atlas.size, self._own
-        texture = cv2.remap(
-            portrait, self._source, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    def _textured(self, portrait: np.ndarray, places: np.ndarray, seen: np.ndarray) -> np.ndarray:
+        """The atlas in RGBA: the photo where it was seen, else its mirror image, else a smooth guess."""
+        atlas = self._atlas
+        source = atlas.painted(
+            (places @ (1, 1j) * len(portrait) - (0.5 + 0.5j)).astype(np.complex64)
         )
-        texture = cv2.blendLinear(
-            texture, cv2.flip(texture, 1), own + 1e-3, (1 - own) * own[:, ::-1]
+        texture = cv2.remap(portrait, source, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        own = ramp(cv2.blur(atlas.painted(seen), (atlas.size // 48,) * 2), 0.3, 1)
+        mirror = cv2.flip(texture, 1)
+        # One side is often in shade. The mirror image takes on the light of the side that it joins.
+        lighting = continued(cv2.addWeighted(texture, 0.5, mirror, -0.5, 128), own * own[:, ::-1])
+        mirror = cv2.addWeighted(
+            mirror, 1, resized(cv2.GaussianBlur(lighting, (0, 0), 2), atlas.size), 1.5, -192
         )
-        known = own + (1 - own) * own[:, ::-1]
-        small = resized(texture, 64)
+        borrowed = (1 - own) * own[:, ::-1]
+        texture = cv2.blendLinear(texture, mirror, own + 1e-3, borrowed)
+        small, hair = resized(texture, SKETCH), atlas.painted((seen + 1e-3) * atlas.scalp)
         guess = mixed(
-            continued(small, self._scalp), continued(small, known), resized(self._atlas.back, 64)
+            continued(small, hair), continued(small, own + borrowed), resized(atlas.back, SKETCH)
         )
-        texture = mixed(texture, resized(guess, size), known)
-        self._texture = cv2.cvtColor(texture, cv2.COLOR_RGB2RGBA)
-        self._texture[..., 3] = self._atlas.opacity
-        plain = resized(continued(portrait, self._surroundings), len(portrait))
-        self._backdrop = mixed(portrait, plain, resized(self._surroundings, len(portrait)))
-
-
-def _planes(values: np.ndarray) -> np.ndarray:
-    """Complex values as OpenCV's two-channel picture; real ones as they are."""
-    return values[..., None].view(np.float32) if np.iscomplexobj(values) else values
+        texture = cv2.cvtColor(
+            mixed(texture, resized(guess, atlas.size), own + borrowed), cv2.COLOR_RGB2RGBA
+        )
+        texture[..., 3] = atlas.opacity
+        return texture

@@ -27,7 +27,7 @@ _EAR_BY_POINT = [
 ]
 
 
-def whole_head(face: np.ndarray, ears: float = 0.22) -> np.ndarray:
+def whole_head(face: np.ndarray, ears: float = 0.19) -> np.ndarray:
     """The face's points, then rings that run from its outline to the back of the head."""
     outline = face[OUTLINE]
     radii = _RADII * (np.ptp(outline[:, 0]) / 2, 1, 1)

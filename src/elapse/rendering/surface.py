@@ -50,11 +50,16 @@ class Surface:
         return result
 
 
-def smoothed(vertices: np.ndarray, triangles: np.ndarray, rounds: int) -> tuple[np.ndarray, ...]:
+def smoothed(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, ...]:
     """Vertices, triangles and normals after Loop subdivision, which numbers any shape alike."""
     mesh = o3d.geometry.TriangleMesh(
         o3d.utility.Vector3dVector(vertices.astype(np.float64)),
         o3d.utility.Vector3iVector(triangles.astype(np.int32)),
-    ).subdivide_loop(rounds)
+    ).subdivide_loop(2)
     mesh.compute_vertex_normals()
     return np.array(mesh.vertices), np.array(mesh.triangles), np.array(mesh.vertex_normals)
+
+
+def planes(values: np.ndarray) -> np.ndarray:
+    """Complex values as OpenCV's two-channel picture; real ones as they are."""
+    return values[..., None].view(np.float32) if np.iscomplexobj(values) else values

@@ -71,7 +71,8 @@ def add(options: Namespace) -> bool:
         )
     for number, found in flagged:
         say(
-            f"Saved search {number} has a new credible candidate: {found.person} ({wording.one_in(found.likeness)})."
+            f"Saved search {number} has a new credible candidate: {found.person} "
+            f"({wording.one_in(found.likeness)})."
         )
     say(f"{len(result.added):,} added, {len(result.skipped):,} skipped.")
     return not any(skipped.failed for skipped in result.skipped)

@@ -149,7 +149,7 @@ def _case_commands(add: Adder) -> None:
         "folder",
         type=Path,
         metavar="CASE",
-        help="a case, or a folder with labels.csv or a folder for each person",
+        help="a case; or a folder with pairs.csv, labels.csv or a folder for each person",
     )
 
 

@@ -105,7 +105,8 @@ def compare(options: Namespace) -> bool:
             say(result.error)
         elif result.a.synthetic or result.b.synthetic:
             say(
-                f"{result.a.file.label} and {result.b.file.label}: {SYNTHETIC_WARNING}, and the rates do not hold."
+                f"{result.a.file.label} and {result.b.file.label}: {SYNTHETIC_WARNING}, and "
+                "the rates do not hold."
             )
     return len(scored) == len(results)
 

@@ -5,11 +5,8 @@ from dataclasses import asdict
 
 from elapse.app.cli.output import ProgressLine, print_json, print_table, printable, say
 from elapse.engine.cases import verifying
-from elapse.engine.cases.case import READ_ONLY_NOTICE, Case, is_case
-from elapse.engine.cases.entries import Entry
-from elapse.engine.cases.gallery import Gallery
-from elapse.engine.errors import ElapseError
-from elapse.engine.evaluation.subjects import evaluate_folder, evaluate_gallery
+from elapse.engine.cases.case import READ_ONLY_NOTICE, Case
+from elapse.engine.evaluation.subjects import evaluate_path
 
 
 def report(options: Namespace) -> bool:
@@ -41,20 +38,11 @@ def verify(options: Namespace) -> bool:
 
 
 def evaluate(options: Namespace) -> bool:
-    progress = ProgressLine("Evaluating")
-    failures: list[tuple[Entry, str]] = []
-    if is_case(options.folder):
-        evaluation = evaluate_gallery(Gallery(Case(options.folder), progress), progress)
-    elif options.folder.is_dir():
-        evaluation, failures = evaluate_folder(options.folder, progress)
-    else:
-        raise ElapseError(f"{options.folder} is not a case or a folder.")
+    evaluation, failures = evaluate_path(options.folder, ProgressLine("Evaluating"))
     if options.json:
-        keys = ("genuine_pairs", "impostor_pairs", "auc", "eer", "rank1", "probes", "people")
-        rates = {f"{far:g}": evaluation.tar_at(far) for far in (0.01, 0.001)}
-        print_json({key: getattr(evaluation, key) for key in keys} | {"tar_at_far": rates})
+        print_json(evaluation.measures())
     else:
         print_table((), evaluation.figures())
-    for entry, reason in failures:
-        say(f"{entry.file.label}: {reason}")
+    for failure in failures:
+        say(failure)
     return not failures

@@ -117,10 +117,10 @@ class Focus(QObject):
         def read(records: list[browsing.StoredFace | None]) -> None:
             if analysis is self.analysis:
                 self.records = records
-                if self.key not in self._session.loose and (
-                    stored := next(filter(None, records), None)
-                ):
-                    self.key = stored.photo
+                if stored := next(filter(None, records), None):
+                    dropped, self.key = self.key, stored.photo
+                    if isinstance(dropped, PhotoFile):
+                        self._session.put_away([dropped])
                 self.record_changed.emit()
 
         if analysis := self.analysis:

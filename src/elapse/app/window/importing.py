@@ -107,7 +107,8 @@ class Importer:
             "heading",
         )
         note = label(
-            "Originals are copied into the case untouched. Where a photo has several faces, you will choose who gets the name.",
+            "Originals are copied into the case untouched. Where a photo has several "
+            "faces, you will choose who gets the name.",
             "muted",
         )
         simple.ask(
@@ -134,6 +135,8 @@ class Importer:
                 )
 
         prompt = "Who is this? Choose someone in the case, or type a new name."
+        if not (record and record.person):
+            prompt += " Leave it empty to add the face unnamed."
         simple.ask_name(
             self._window,
             "Name this face",
@@ -166,14 +169,18 @@ class Importer:
         news += [f"Photos skipped: {len(result.skipped):,}."] * bool(result.skipped)
         news += ["Cancelled: add the same photos again to resume."] * result.cancelled
         news += [
-            f"Names to place: {len(result.questions):,}. In the gallery, show “Name not placed” and pick the face."
+            f"Names to place: {len(result.questions):,}. In the gallery, show “Name not "
+            "placed” and pick the face."
         ] * bool(result.questions)
         news += [f"New credible candidates in saved searches: {flagged:,}."] * bool(flagged)
         details = [f"{skipped.photo}: {skipped.reason}" for skipped in result.skipped]
-        if len(details) == 1:
+        details += [f"{asked.photo}: which face is {asked.person}?" for asked in result.questions]
+        if len(result.skipped) == 1:
             news.append(f"{Path(result.skipped[0].photo).name}: {result.skipped[0].reason}")
         self._session.tell(
-            " ".join(news), details, any(skipped.failed for skipped in result.skipped)
+            " ".join(news),
+            details,
+            bool(flagged) or any(skipped.failed for skipped in result.skipped),
         )
 
 

@@ -181,7 +181,10 @@ class Menus:
         )
 
     def _about(self) -> None:
-        about = "Face search across age and pose, offline. Its models were trained on photos licensed for research; see the model card before other use."
+        about = (
+            "Face search across age and pose, offline. Its models were trained on photos "
+            "licensed for research; see the model card before other use."
+        )
         simple.ask(
             self._window,
             "About Elapse",

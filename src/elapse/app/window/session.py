@@ -33,7 +33,9 @@ class Session(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.settings = QSettings("Elapse", "Elapse")
+        self.settings = QSettings(
+            QSettings.Format.IniFormat, QSettings.Scope.UserScope, "Elapse", "Elapse"
+        )
         self.jobs = Jobs(self)
         self.queries, self.frames, self.thumbnails = (
             Lane(name, self) for name in ("queries", "frames", "thumbnails")
@@ -107,7 +109,7 @@ class Session(QObject):
             self.settings.setValue("recent", list(recent)[:RECENT_CASES])
             self._switch(*result)
             if case.read_only:
-                self.tell(READ_ONLY_NOTICE)
+                self.complain(READ_ONLY_NOTICE)
             # Loading now encodes faces again after a model update, and makes the first search quick.
             self.jobs.start(
                 "Loading the gallery", lambda progress: self.gallery(case, progress), lambda _: None

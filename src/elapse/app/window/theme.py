@@ -41,6 +41,14 @@ QPushButton:hover, QPushButton:focus, QPushButton:checked {{ border-color: {acce
 QPushButton:checked, QPushButton[role="primary"] {{ background: {accent}; color: white; }}
 QPushButton[role="primary"]:focus {{ border-color: {text}; }}
 QPushButton:disabled {{ background: {window}; color: {muted}; }}
+QCheckBox::indicator, QRadioButton::indicator {{
+    width: 12px; height: 12px; border: 2px solid {muted}; border-radius: 3px; background: {base};
+}}
+QRadioButton::indicator {{ border-radius: 8px; }}
+QCheckBox::indicator:checked, QRadioButton::indicator:checked {{ background: {accent}; border-color: {text}; }}
+QCheckBox::indicator:disabled {{ border-color: {line}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QTableView::item:selected {{ background: {base}; }}
 QLineEdit {{ padding: 4px; border: 1px solid {line}; border-radius: 4px; background: {base}; }}
 QLineEdit:focus {{ border-color: {accent}; }}
 QLabel[role="title"] {{ font-size: 17pt; font-weight: 600; }}

@@ -94,7 +94,8 @@ def overview(case: Case) -> Overview:
             "SELECT searches.id, made, min(name), saved,"
             " (SELECT count(*) FROM candidates WHERE search = searches.id AND flagged) AS flagged"
             " FROM searches JOIN probes ON search = searches.id JOIN faces ON faces.id = face"
-            " JOIN photos ON photos.id = photo GROUP BY searches.id ORDER BY flagged > 0 DESC, saved DESC, searches.id DESC"
+            " JOIN photos ON photos.id = photo GROUP BY searches.id ORDER BY flagged > 0 "
+            "DESC, saved DESC, searches.id DESC"
         )
         headings = [SearchHeading(*row) for row in searches]
         return Overview(photos, counts[0], counts[1], known, headings, *audit.latest(database))
@@ -113,7 +114,8 @@ def find_faces(case: Case, text: str = "", status: str = "") -> list[int]:
             "SELECT faces.id FROM people JOIN faces ON person = people.id JOIN photos ON photos.id = photo"
             " WHERE removed = :removed AND (:status = '' OR status = :status)"
             " AND (NOT :unanswered OR claimed_name != '')"
-            " AND (instr(name_key, :key) OR instr(lower(people.notes || photos.notes || photos.name), lower(:text)))"
+            " AND (instr(name_key, :key) OR instr(lower(people.notes || photos.notes || "
+            "photos.name), lower(:text)))"
             " ORDER BY named DESC, name_key, faces.id",
             {
                 "removed": status == REMOVED,
@@ -157,7 +159,8 @@ def _stored_faces(case: Case, condition: str, value: str) -> list[StoredFace]:
     with case.reading() as database:
         rows = database.execute(
             "SELECT faces.id, number, removed, frame, age, warnings, jpeg AS thumbnail, photo,"
-            " photos.name AS photo_name, sha256, source, added, faces_found, taken, photos.notes AS photo_notes,"
+            " photos.name AS photo_name, sha256, source, added, faces_found, taken, "
+            "photos.notes AS photo_notes,"
             " claimed_name, person, people.name, named, ifnull(born, '') AS born, ifnull(status, '') AS status,"
             " ifnull(people.notes, '') AS notes"
             " FROM faces JOIN photos ON photos.id = photo JOIN encodings ON encodings.face = faces.id"

@@ -57,7 +57,8 @@ def decide(
         ).rowcount:
             raise ElapseError("That candidate is not in the case's record of this search.")
         decision = database.execute(
-            "INSERT INTO decisions (search, face, made, examiner, verdict, notes, features) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
+            "INSERT INTO decisions (search, face, made, examiner, verdict, notes, "
+            "features) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
             (
                 search,
                 face,

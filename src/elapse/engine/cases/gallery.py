@@ -59,7 +59,10 @@ class Gallery:
 
     def is_current(self) -> bool:
         with self.case.reading() as database:
-            query = "SELECT 1 FROM audit WHERE id > ? AND action NOT IN ('import', 'search', 'save search', 'decide', 'export')"
+            query = (
+                "SELECT 1 FROM audit WHERE id > ? AND action NOT IN ('import', 'search', 'save "
+                "search', 'decide', 'export')"
+            )
             return not database.execute(query, (self._audit_entries,)).fetchone()
 
     def allowed(self, filters: Filters) -> np.ndarray:

@@ -80,7 +80,10 @@ def search(
 
 def load_search(case: Case, search_id: int) -> Search:
     with case.reading() as database:
-        query = "SELECT searches.*, name FROM searches JOIN examiners ON examiners.id = examiner WHERE searches.id = ?"
+        query = (
+            "SELECT searches.*, name FROM searches JOIN examiners ON examiners.id = examiner "
+            "WHERE searches.id = ?"
+        )
         row = database.execute(query, (search_id,)).fetchone()
         probes = [
             found[0]
@@ -89,8 +92,10 @@ def load_search(case: Case, search_id: int) -> Search:
             )
         ]
         rows = database.execute(
-            "SELECT name, face, models, flagged, score, false_match_rate, rarer, age_gap, miss_rate FROM candidates"
-            " JOIN faces ON faces.id = face JOIN people ON people.id = person WHERE search = ? ORDER BY score DESC",
+            "SELECT name, face, models, flagged, score, false_match_rate, rarer, age_gap, "
+            "miss_rate FROM candidates"
+            " JOIN faces ON faces.id = face JOIN people ON people.id = person WHERE search "
+            "= ? ORDER BY score DESC",
             (search_id,),
         )
         candidates = [
@@ -202,7 +207,8 @@ def _recorded(
             faces = _probe_faces(case, database, probe) if keep else []
             if faces:
                 search_id = database.execute(
-                    "INSERT INTO searches (made, examiner, models, filters, people_searched) VALUES (?, ?, ?, ?, ?) RETURNING id",
+                    "INSERT INTO searches (made, examiner, models, filters, "
+                    "people_searched) VALUES (?, ?, ?, ?, ?) RETURNING id",
                     (
                         audit.now(),
                         audit.examiner_id(database, case.examiner),

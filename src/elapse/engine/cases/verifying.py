@@ -20,7 +20,10 @@ class Verification:
     @property
     def summary(self) -> str:
         verdict = "The case does not verify." if self.problems else "The case verifies."
-        return f"{verdict} Checked {self.photos:,} originals and {self.audit_entries:,} audit entries; the latest hash is {self.audit_hash}."
+        return (
+            f"{verdict} Checked {self.photos:,} originals and {self.audit_entries:,} audit "
+            f"entries; the latest hash is {self.audit_hash}."
+        )
 
 
 def verify(case: Case, progress: Progress = unwatched) -> Verification:

@@ -9,18 +9,15 @@ from elapse.engine.errors import ElapseError
 from elapse.engine.progress import Progress, unwatched
 
 BINS = 8192
+_REPORTED_ODDS = (100, 1000)
 _BLOCK_SCORES = 2**23
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Roc:
     genuine: np.ndarray
     """How many same-person pairs fell in each score bin, from -1 to 1; `impostor` is the rest."""
     impostor: np.ndarray
-    probes: int
-    """Faces whose person has another face."""
-    first_ranked: int
-    people: int
 
     @property
     def genuine_pairs(self) -> int:
@@ -58,10 +55,6 @@ class Evaluation:
         far, tar = self.roc
         return float(np.interp(1, far + tar, far))
 
-    @property
-    def rank1(self) -> float:
-        return self.first_ranked / self.probes
-
     def tar_at(self, far: float) -> float | None:
         """None if there are too few impostor pairs to measure so small a rate."""
         return (
@@ -70,24 +63,59 @@ class Evaluation:
 
     def figures(self) -> list[tuple[str, str]]:
         """The measures as a person would want to read them."""
-        low, high = wilson_interval(self.first_ranked, self.probes)
-        rows = [
-            ("People", f"{self.people:,}"),
+        found = ((odds, self.tar_at(1 / odds)) for odds in _REPORTED_ODDS)
+        return [
             ("Same-person pairs", f"{self.genuine_pairs:,}"),
             ("Different-person pairs", f"{self.impostor_pairs:,}"),
-            (
-                "Right person ranked first",
-                f"{self.rank1:.1%} of {self.probes:,} (95% range {low:.0%} to {high:.0%})",
-            ),
             ("Area under the curve", f"{self.auc:.3f}"),
             ("Equal error rate", f"{self.eer:.1%}"),
+            *(
+                (f"True matches found at 1 in {odds:,}", f"{tar:.1%}")
+                for odds, tar in found
+                if tar is not None
+            ),
         ]
-        found = ((odds, self.tar_at(1 / odds)) for odds in (100, 1000))
-        return rows + [
-            (f"True matches found at 1 in {odds:,}", f"{tar:.1%}")
-            for odds, tar in found
-            if tar is not None
+
+    def measures(self) -> dict[str, object]:
+        """The measures as a program would."""
+        rates = {f"{1 / odds:g}": self.tar_at(1 / odds) for odds in _REPORTED_ODDS}
+        return {
+            key: getattr(self, key) for key in ("genuine_pairs", "impostor_pairs", "auc", "eer")
+        } | {"tar_at_far": rates}
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(Roc):
+    probes: int
+    """Faces whose person has another face."""
+    first_ranked: int
+    people: int
+
+    @property
+    def rank1(self) -> float:
+        return self.first_ranked / self.probes
+
+    def figures(self) -> list[tuple[str, str]]:
+        low, high = wilson_interval(self.first_ranked, self.probes)
+        first = f"{self.rank1:.1%} of {self.probes:,} (95% range {low:.0%} to {high:.0%})"
+        return [
+            ("People", f"{self.people:,}"),
+            ("Right person ranked first", first),
+            *super().figures(),
         ]
+
+    def measures(self) -> dict[str, object]:
+        return super().measures() | {
+            "rank1": self.rank1,
+            "probes": self.probes,
+            "people": self.people,
+        }
+
+
+def score_counts(scores: np.ndarray) -> np.ndarray:
+    return np.bincount(
+        ((scores + 1) * (BINS / 2)).astype(np.intp).clip(0, BINS - 1), minlength=BINS
+    )
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
@@ -115,9 +143,8 @@ def evaluate_vectors(
     for start in range(0, len(people), step):
         progress(start, len(people))
         for index, row in enumerate(vectors[start : start + step] @ vectors.T, start):
-            later = ((row[index + 1 :] + 1) * (BINS / 2)).astype(np.intp).clip(0, BINS - 1)
-            pairs += np.bincount(later, minlength=BINS)
-            np.add.at(genuine, later[: ends[index] - index - 1], 1)
+            pairs += score_counts(row[index + 1 :])
+            genuine += score_counts(row[index + 1 : ends[index]])
             row[index] = -np.inf
             first_ranked += int(people[row.argmax()] == people[index])
     return Evaluation(

@@ -1,19 +1,33 @@
-"""What can be evaluated: a case's named people, or a labelled folder."""
+"""What can be evaluated: a case's named people, a labelled folder, or a table of pairs."""
 
 from pathlib import Path
 
 import numpy as np
 
-from elapse.engine.cases.entries import Entry, named_by_folder
+from elapse.engine.cases.case import Case, is_case
+from elapse.engine.cases.entries import named_by_folder
 from elapse.engine.cases.gallery import Gallery
 from elapse.engine.cases.lists import read_list
 from elapse.engine.cases.names import name_key, tidy_name
 from elapse.engine.errors import ElapseError
-from elapse.engine.evaluation.curves import Evaluation, evaluate_vectors
+from elapse.engine.evaluation.curves import Evaluation, Roc, evaluate_vectors
+from elapse.engine.evaluation.pairs import PROTOCOL_FILE, evaluate_pairs
 from elapse.engine.matching.calibration import shipped_calibration
 from elapse.engine.matching.features import Features
 from elapse.engine.matching.scoring import Scorer
 from elapse.engine.progress import Progress, unwatched
+
+
+def evaluate_path(path: Path, progress: Progress = unwatched) -> tuple[Roc, list[str]]:
+    """The measures, and a message for each photo or pair that could not be used."""
+    if is_case(path):
+        return evaluate_gallery(Gallery(Case(path), progress), progress), []
+    if (table := path if path.is_file() else path / PROTOCOL_FILE).is_file():
+        by_folds = evaluate_pairs(table, progress)
+        return by_folds, by_folds.errors
+    if not path.is_dir():
+        raise ElapseError(f"There is no case, folder or table at {path}.")
+    return _evaluate_folder(path, progress)
 
 
 def evaluate_gallery(gallery: Gallery, progress: Progress = unwatched) -> Evaluation:
@@ -23,10 +37,8 @@ def evaluate_gallery(gallery: Gallery, progress: Progress = unwatched) -> Evalua
     )
 
 
-def evaluate_folder(
-    folder: Path, progress: Progress = unwatched
-) -> tuple[Evaluation, list[tuple[Entry, str]]]:
-    """Names come from `labels.csv`, or else from a folder for each person. Also gives the failures."""
+def _evaluate_folder(folder: Path, progress: Progress) -> tuple[Evaluation, list[str]]:
+    """Names come from `labels.csv`, or else from a folder for each person."""
     from elapse.engine.faces.analysis import analyse  # Loads torch, which a case does not need.
 
     table = folder / "labels.csv"
@@ -40,7 +52,7 @@ def evaluate_folder(
             faces.append(analysis.face(entry.face or 1))
             labels.append(name_key(tidy_name(entry.person)))
         except ElapseError as error:
-            failures.append((entry, str(error)))
+            failures.append(f"{entry.file.label}: {error}")
         progress(done, len(entries))
     features = Features.of(faces)
     vectors = Scorer(shipped_calibration().prior, features).vectors(features)

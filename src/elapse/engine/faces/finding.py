@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import torch
 
 from elapse.engine.faces import crops
 from elapse.engine.models import Models
-from elapse.engine.networks.finder import GRAIN, cell_centres, cell_faces, cell_logits
+from elapse.engine.networks.finder import GRAIN, confident_cells
 
 # The finder is trusted from about 15 to 130 px, so scales may lie five times apart.
 FINEST_SCALE = 0.62
@@ -38,7 +37,9 @@ def find_faces(models: Models, pictures: Sequence[np.ndarray]) -> list[list[Sigh
         step = max(1, _BATCH_PIXELS // (shape[0] * shape[1]))
         for start in range(0, len(levels), step):
             indices, batch, stretches = zip(*levels[start : start + step], strict=True)
-            owners, found = _cells_with_faces(models, np.stack(batch))
+            owners, found = confident_cells(
+                models.finder(models.device.pictures(np.stack(batch))), LEAST_LOGIT
+            )
             for place, (index, stretch) in enumerate(zip(indices, stretches, strict=True)):
                 rows[index].append(
                     found[owners == place] * np.r_[1, stretch.max(), np.tile(stretch, 6)]
@@ -62,16 +63,6 @@ def _pyramid(picture: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
             (cv2.copyMakeBorder(picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT), extent / size)
         )
     return levels
-
-
-def _cells_with_faces(models: Models, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which picture each cell is in, and its logit, size, centre and key points."""
-    cells = models.finder(models.device.pictures(batch))
-    owners, rows, columns = (cell_logits(cells) > LEAST_LOGIT).nonzero(as_tuple=True)
-    cells = cells[owners, rows, columns]
-    sizes, points = cell_faces(cells, cell_centres(rows, columns))
-    found = torch.column_stack([cell_logits(cells), sizes, points.flatten(1)])
-    return owners.cpu().numpy(), found.cpu().numpy()
 
 
 def _merged(cells: np.ndarray) -> list[Sighting]:

@@ -11,9 +11,13 @@ ADVICE = f"A result is a lead to examine, and a low score excludes nobody. {RELA
 COLUMNS = ("Score", "Strangers scoring as high", "True matches missed")
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 def cells(likeness: Likeness) -> list[str]:
     """What goes under `COLUMNS`."""
-    missed = f"{likeness.miss_rate:.0%} at {likeness.age_gap:.0f} years apart"
+    missed = f"{likeness.miss_rate:.0%} {_apart(likeness)}"
     return [f"{likeness.score:.3f}", one_in(likeness), missed]
 
 
@@ -42,7 +46,7 @@ def false_match_sentence(likeness: Likeness) -> str:
 
 def miss_sentence(likeness: Likeness) -> str:
     return (
-        f"A low score excludes nobody: about {likeness.age_gap:.0f} years apart, "
+        f"A low score excludes nobody: {_apart(likeness)}, "
         f"{likeness.miss_rate:.0%} of true matches do not reach 1 in 1,000."
     )
 
@@ -60,3 +64,7 @@ def search_summary(best: Likeness | None, people_searched: int) -> str:
     return (
         f"{verdict}: in a gallery of {people_searched:,}, {expected} strangers would score as high."
     )
+
+
+def _apart(likeness: Likeness) -> str:
+    return "at like ages" if likeness.age_gap < 1.5 else f"at {likeness.age_gap:.0f} years apart"

@@ -1,5 +1,6 @@
 """The finder: a face's centre, size and five key points, at any roll."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -47,3 +48,12 @@ def cell_faces(cells: Tensor, centres: Tensor) -> tuple[Tensor, Tensor]:
     size = _TYPICAL_FACE * cells[..., 1].clamp(-3, 3).exp()
     offsets = cells[..., 2:].unflatten(-1, (6, 2)) / 4
     return size, centres[..., None, :] + offsets * size.detach()[..., None, None]
+
+
+def confident_cells(cells: Tensor, least_logit: float) -> tuple[np.ndarray, np.ndarray]:
+    """Which picture each such cell is in, and a row of its logit, size, centre and key points."""
+    owners, rows, columns = (cell_logits(cells) > least_logit).nonzero(as_tuple=True)
+    cells = cells[owners, rows, columns]
+    sizes, points = cell_faces(cells, cell_centres(rows, columns))
+    found = torch.column_stack([cell_logits(cells), sizes, points.flatten(1)])
+    return owners.cpu().numpy(), found.cpu().numpy()

@@ -24,7 +24,8 @@ CANDIDATES_SHOWN = 5
 UNDECIDED_SEARCHES_SHOWN = 20
 LIMITS = (
     "A candidate is a lead for a person to examine, never an identification.",
-    "A low score excludes nobody. Across many years, and for young children, the right person often scores low.",
+    "A low score excludes nobody. Across many years, and for young children, the right "
+    "person often scores low.",
     wording.RELATIVES,
     "Error rates were measured on public research photos. They may be higher for groups, cameras or "
     "eras that those photos show little of.",
@@ -55,19 +56,23 @@ def report_html(case: Case, searches: Sequence[int] = (), progress: Progress = u
         ),
         ("Audit log", f"{contents.audit_entries:,} entries before this report"),
     ]
+    latest = "Latest audit hash", f"<span class=small>{contents.audit_hash}</span>"
     models = [(name, f"<span class=small>{model_record(name).sha256}</span>") for name in JOBS]
-    return "".join([
-        f"<html><head><style>{_STYLE}</style></head><body><h1>Case report: {_text(case.name)}</h1>",
-        _table([*((name, _text(fact)) for name, fact in facts), ("Latest audit hash", f"<span class=small>{contents.audit_hash}</span>")]),
-        "<h2>Limits</h2><ul>",
-        *(f"<li>{limit}</li>" for limit in LIMITS),
-        "</ul>",
-        *(_search(Finding.of(case, search)) for search in searches),
-        accuracy,
-        f"<h2>Models</h2><p>SHA-256 of each model in use now. Together, the matching models are version {matching_key()}.</p>",
-        _table(models),
-        "</body></html>",
-    ])  # fmt: skip
+    return "".join(
+        [
+            f"<html><head><style>{_STYLE}</style></head><body><h1>Case report: {_text(case.name)}</h1>",
+            _table([*((name, _text(fact)) for name, fact in facts), latest]),
+            "<h2>Limits</h2><ul>",
+            *(f"<li>{limit}</li>" for limit in LIMITS),
+            "</ul>",
+            *(_search(Finding.of(case, search)) for search in searches),
+            accuracy,
+            "<h2>Models</h2><p>SHA-256 of each model in use now. Together, the matching models "
+            f"are version {matching_key()}.</p>",
+            _table(models),
+            "</body></html>",
+        ]
+    )
 
 
 def _worth_reporting(case: Case, contents: Overview) -> list[int]:
@@ -144,7 +149,10 @@ def _table(rows: Iterable[Sequence[str]], widths: Sequence[str] = ("32%", "")) -
         "".join(f'<td width="{width}">{cell}</td>' for cell, width in zip(row, widths, strict=True))
         for row in rows
     )
-    frame = 'width="100%" border=1 cellspacing=0 cellpadding=4 style="border-collapse: collapse; border-color: #c5cbd3"'
+    frame = (
+        'width="100%" border=1 cellspacing=0 cellpadding=4 style="border-collapse: collapse; '
+        'border-color: #c5cbd3"'
+    )
     return f"<table {frame}>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
 
 

@@ -93,7 +93,7 @@ class Exhibit:
             POSE_EXPORT_SIZE,
         )
         return Shown(
-            self._subject.turned(*view),
+            self._subject.head.view(*view),
             self._subject.head.view_points(*view),
             pose_caption(view[0]),
         )

@@ -22,6 +22,8 @@ TEXTURE_SIZE = 1024
 class Subject:
     def __init__(self, content: bytes, face: Face, photo_size: tuple[int, int]) -> None:
         self._content, self.face = content, face
+        # A slight nod is kept, so that the head still sits on the photo's own neck.
+        self.resting_pitch = min(12, max(-12, face.pitch))
         # The photo's longer side at which the portrait has all the pixels that it can use.
         portrait_width = (
             2
@@ -31,8 +33,9 @@ class Subject:
         )
         self._useful_side = int(max(photo_size) * TEXTURE_SIZE / portrait_width) + 1
 
-    def turned(self, yaw: float, pitch: float = 0, size: int = VIEW_SIZE) -> np.ndarray:
-        return self.head.view(yaw, pitch, size)
+    def turned(self, yaw: float, nod: float = 0, size: int = VIEW_SIZE) -> np.ndarray:
+        """`nod` is in degrees up from the resting pitch."""
+        return self.head.view(yaw, self.resting_pitch + nod, size)
 
     def aged_photo(self, source_age: float, age: float, sex: str | None = None) -> np.ndarray:
         """The whole photo at its own resolution, with the face aged."""

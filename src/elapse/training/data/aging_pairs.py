@@ -30,7 +30,7 @@ class AgingPairs:
         self.sexes = (photos["sex"] == "m").astype(np.float32) - (photos["sex"] == "f")
         names = np.char.add(np.char.add(photos["set"], photos["group"]), photos["sex"])
         self.strata = np.unique(names, return_inverse=True)[1]
-        self.roomy = photos["size"].min(1) > 1.4 * photos["faces"][:, 0, 2]
+        self.roomy = photos.room > 1.4
         usable = photos.has_mesh & (photos["faces"][:, 0, 2] > 70)
         dated = ~np.isnan(photos["age"])
         # Model-labelled ages are worth having only for the hair, which tight photos lack.

@@ -23,6 +23,8 @@ class Photos(Shards):
         eyes = detected[:, 1] - detected[:, 0]
         nose = detected[:, 2] - detected[:, :2].mean(1)
         self.turn = np.abs((nose * eyes).sum(1)) / (eyes**2).sum(1).clip(1e-3)
+        self.room = self["size"].min(1) / main[:, 2].clip(1)
+        """The photo's shorter side, in face sizes."""
         self.has_face = main[:, 3] > CONFIDENT_SCORE
         # The mesh teacher fails on turned faces, and still says that they are faces.
         self.has_mesh = (

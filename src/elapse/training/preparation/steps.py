@@ -6,6 +6,7 @@ from pathlib import Path
 
 from elapse.engine.errors import ElapseError
 from elapse.training.data.shards import FACE_MODEL_FILE
+from elapse.training.preparation.clutter import make_clutter
 from elapse.training.preparation.face_model import learn_face_model
 from elapse.training.preparation.profiles import label_profiles
 from elapse.training.preparation.recognition import convert_teacher
@@ -22,6 +23,9 @@ def prepare_cache(data: Path, cache: Path) -> None:
     shard_sets(data, cache)
     if not (cache / TEACHER_FILE).exists():
         convert_teacher(data, cache)
+    if not (cache / "clutter" / "clutter.safetensors").exists():
+        log.info("Making clutter")
+        make_clutter(cache)
     if not (cache / FACE_MODEL_FILE).exists():
         log.info("Learning the face model")
         learn_face_model(data, cache)

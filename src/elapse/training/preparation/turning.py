@@ -8,7 +8,8 @@ from PIL import Image
 from safetensors.numpy import load_file
 
 from elapse.engine.synthesis.portrait import Portrait
-from elapse.rendering.head import Atlas, Head
+from elapse.rendering.atlas import Atlas
+from elapse.rendering.head import Head
 from elapse.training.data.photos import Photos
 from elapse.training.data.shards import FACE_MODEL_FILE, write_shard
 
@@ -22,7 +23,7 @@ def render_turned_faces(cache: Path) -> None:
     atlas, rng = Atlas(model["mean"], model["triangles"], 256), np.random.default_rng(0)
     frontal = photos.indices("train", photos.has_mesh & (photos.turn < 0.12))
     # Favour photos that show the hair and neck.
-    room = (photos["size"][frontal].min(1) / photos["faces"][frontal, 0, 2]).clip(1, 2) ** 2
+    room = photos.room[frontal].clip(1, 2) ** 2
     files, labels = [], []
     for index in rng.choice(frontal, min(PEOPLE, len(frontal)), replace=False, p=room / room.sum()):
         pixels, mesh = np.asarray(photos.image(index)), photos["mesh"][index].astype(float)

@@ -11,6 +11,7 @@ from torch.nn import functional
 from elapse.engine.networks.device import Device
 from elapse.engine.networks.finder import STRIDE, Finder, cell_centres, cell_faces, cell_logits
 from elapse.training.data import augmentation
+from elapse.training.data.clutter import Clutter
 from elapse.training.data.scenes import SCENE_SIZE, SceneFace, Scenes
 from elapse.training.optimiser import Optimiser
 from elapse.training.presets import Preset
@@ -26,7 +27,8 @@ class FinderTask(Task):
         self.network = self.placed(Finder())
         self.optimiser = Optimiser(self.network, preset.rate)
         self.state = {"network": self.network, "optimiser": self.optimiser}
-        self.scenes = Scenes(self.photos, "train")
+        self.clutter = Clutter(cache)
+        self.scenes = Scenes(self.photos, self.clutter, "train")
         self._centres = cell_centres(*torch.meshgrid(*[torch.arange(CELLS)] * 2, indexing="ij"))
 
     def step(self, rng: np.random.Generator, pace: float) -> dict[str, Tensor]:
@@ -40,7 +42,7 @@ class FinderTask(Task):
         return losses
 
     def review(self) -> tuple[dict[str, float], Image.Image]:
-        rng, scenes = np.random.default_rng(0), Scenes(self.photos, "tune")
+        rng, scenes = np.random.default_rng(0), Scenes(self.photos, self.clutter, "tune")
         images, faces = zip(*(scenes.scene(rng) for _ in range(256)), strict=True)
         with self.autocast():
             cells = self.network(self.pictures(images))

@@ -11,11 +11,13 @@ from torch.nn import functional
 
 from elapse.engine.faces import crops
 from elapse.engine.networks.device import Device
+from elapse.engine.networks.finder import Finder
+from elapse.engine.networks.loading import loaded
 from elapse.engine.networks.shape import MESH_POINTS, ShapeNetwork
 from elapse.rendering.pose import Pose
 from elapse.training.data import augmentation
+from elapse.training.data.clutter import Clutter
 from elapse.training.data.photos import Sampler, rarity
-from elapse.training.data.scenes import Scenes
 from elapse.training.data.shards import FACE_MODEL_FILE, Shards
 from elapse.training.optimiser import Optimiser
 from elapse.training.presets import Preset
@@ -24,7 +26,7 @@ from elapse.training.tasks.task import Task
 
 SIZE = crops.SHAPE_SIZE
 TURNED_SHARE = 0.3
-NEGATIVE_SHARE = 0.16
+NEGATIVE_SHARE = 0.22
 # The picture, its mesh, and how far to trust that mesh: 0 where there is no upright face.
 Example = tuple[Image.Image, np.ndarray, float]
 
@@ -38,7 +40,8 @@ class ShapeTask(Task):
         self.network.load_state_dict({k: torch.tensor(v) for k, v in model.items()}, strict=False)
         self.optimiser = Optimiser(self.network, preset.rate)
         self.state = {"network": self.network, "optimiser": self.optimiser}
-        self.scenes, self.turned = Scenes(self.photos, "train"), Shards(cache / "turned")
+        self.clutter, self.turned = Clutter(cache), Shards(cache / "turned")
+        self.clutter.find_decoys(loaded(Finder(), "finder", device), device, self.photos)
         meshed = self.photos.indices("train", self.photos.has_mesh)
         self.frontal_sampler = Sampler(meshed, 0.15 + self.photos.turn[meshed])
         turned = np.flatnonzero(self.turned["split"] == "train")
@@ -97,8 +100,8 @@ class ShapeTask(Task):
 
     def _example(self, rng: np.random.Generator) -> Example:
         kind, looseness = rng.random(), rng.choice([0.35, 1])
-        if kind < 0.75 * NEGATIVE_SHARE:
-            image, mesh, trust = self.scenes.clutter(rng, SIZE), self.mean, 0.0
+        if kind < 0.85 * NEGATIVE_SHARE:
+            image, mesh, trust = self.clutter.decoy(rng), self.mean, 0.0
         elif kind > 1 - TURNED_SHARE:
             index = self.turned_sampler.draw(rng, 1)[0]
             (image, mesh), trust = (

@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from elapse.app.window.session import Session
+from elapse.app.window.widgets.facts import Facts
 from elapse.app.window.widgets.parts import STRETCH, button, column, holder, label, row
 from elapse.engine.errors import ElapseError
 from elapse.engine.progress import Progress
@@ -24,7 +25,7 @@ class AccuracyPage(QWidget):
         super().__init__()
         self._session, self._measured_at = session, -1
         self.plot: Any = None
-        self.figures = label()
+        self.figures = Facts()
         self._measure = button("Measure again", self.measure)
         side = column(
             label("Accuracy on this case", "heading"),
@@ -74,11 +75,9 @@ class AccuracyPage(QWidget):
     def _show(self, result: "Evaluation | str") -> None:
         self.plot.clear()
         if isinstance(result, str):
-            self.figures.setText(result)
+            self.figures.show_facts([("", result)])
             return
-        self.figures.setText(
-            "\n\n".join(f"{name}\n    {value}" for name, value in result.figures())
-        )
+        self.figures.show_facts(result.figures())
         log_far, tar = result.log_roc()
         self.plot.plot(
             log_far,
@@ -91,7 +90,7 @@ class AccuracyPage(QWidget):
             for decade in range(result.decades + 1)
         ]
         self.plot.getAxis("bottom").setTicks([ticks])
-        self.plot.setRange(xRange=(-result.decades, 0), yRange=(0, 100), padding=0.06)
+        self.plot.setRange(xRange=(min(-1, log_far[0]), 0), yRange=(0, 100), padding=0.06)
 
 
 def _roc_plot() -> Any:

@@ -18,7 +18,8 @@ class WelcomePage(QWidget):
             emblem,
             label("Drop a photo or a folder here", "title"),
             label(
-                "Pick a face, turn it in 3D, slide it through the years, and search a case for the same person.",
+                "Pick a face, turn it in 3D, slide it through the years, and search a case "
+                "for the same person.",
                 "muted",
             ),
         ]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from elapse.app.window.focus import Focus
 from elapse.app.window.session import Session
 from elapse.app.window.widgets.card_grid import Card, CardGrid
+from elapse.app.window.widgets.facts import Facts
 from elapse.app.window.widgets.parts import STRETCH, button, column, label
 
 
@@ -22,7 +23,7 @@ class FacePanel(QWidget):
         self.grid.chosen.connect(lambda: focus.pick(next(iter(self.grid.selected()), focus.number)))
         self.heading, self.facts, self.warnings = (
             label(role="heading"),
-            label(),
+            Facts(),
             label(role="warning"),
         )
         self.search, self.name = (
@@ -84,7 +85,7 @@ class FacePanel(QWidget):
             ),
             ("Size", "{} by {} px".format(*face.box[2:])),
         ]
-        self.facts.setText("\n\n".join(f"{name}\n    {value}" for name, value in facts))
+        self.facts.show_facts(facts)
         self.warnings.setText(
             "\n".join(["", *(record.questions if record else ()), *face.warnings])
         )

@@ -14,6 +14,7 @@ from elapse.app.window.widgets.picture import Picture
 from elapse.engine.cases import browsing
 from elapse.engine.cases.case import Case
 from elapse.engine.errors import ElapseError
+from elapse.engine.matching.wording import counted
 from elapse.engine.photos.files import PhotoFile
 
 
@@ -25,9 +26,9 @@ class PhotosPanel(QWidget):
         self.grid = CardGrid("Photos", session.thumbnails, 88, 1, batch=6)
         self.grid.chosen.connect(self._chosen)
         self.add = button("", add, "primary")
-        self._clear = button("Clear", self._put_all_away)
-        self._clear.setToolTip("Take the photos that are not in the case off this list.")
-        buttons = row(self.add, self._clear)
+        self.clear = button("Clear", self._put_all_away)
+        self.clear.setToolTip("Take the photos that are not in the case off this list.")
+        buttons = row(self.add, self.clear)
         buttons.setStretch(0, 1)
         self.setLayout(column(self._title, self.counts, self.grid, buttons, margin=10))
         self.setMinimumWidth(244)
@@ -40,12 +41,13 @@ class PhotosPanel(QWidget):
         session, contents = self._session, self._session.contents
         self._title.setText(session.case.name if session.case else "No case open")
         read_only = ", read-only" if session.case and session.case.read_only else ""
-        counts = f"{len(contents.photos):,} photos, {contents.people:,} people{read_only}"
-        self.counts.setText(counts if session.case else "Add photos to a case to search them.")
+        people = counted(contents.people, "person", "people")
+        counts = f"{counted(len(contents.photos), 'photo')}, {people}{read_only}"
+        self.counts.setText(counts if session.case else "Searching needs a case.")
         self.grid.show_cards([*session.loose, *contents.photos], partial(_cards, session.case))
         self.add.setText(f"Add {len(session.loose):,} to case…")
         self.add.setVisible(bool(session.loose))
-        self._clear.setVisible(bool(session.loose))
+        self.clear.setVisible(bool(session.loose))
 
     def _follow_focus(self) -> None:
         if self.grid.selected() != [self._focus.key]:
