@@ -50,8 +50,8 @@ def case(tmp_path):
 @pytest.fixture
 def filled_case(case, photos):
     """Collins and Hopper, with two photos each."""
-    from elapse.engine.cases.enrolment import enrol
-    from elapse.engine.cases.entries import named_by_folder
+    from elapse.engine.cases.importing.enrolment import enrol
+    from elapse.engine.cases.importing.entries import named_by_folder
 
     assert len(enrol(case, named_by_folder([photos.people])).added) == 4
     return case

@@ -9,10 +9,10 @@ from PIL import Image
 from pypdf import PdfReader
 
 from elapse.app import system_libraries
-from elapse.engine.cases import decisions
 from elapse.engine.cases.browsing import overview
 from elapse.engine.cases.case import Case
-from elapse.engine.cases.searches import load_search
+from elapse.engine.cases.searching import decisions
+from elapse.engine.cases.searching.history import load_search
 
 
 def test_analyse_reports_every_photo_and_fails_for_some(elapse, photos):

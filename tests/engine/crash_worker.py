@@ -16,9 +16,11 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from elapse.engine.cases import browsing, enrolment, people
+from elapse.engine.cases import browsing
 from elapse.engine.cases.case import Case
-from elapse.engine.cases.entries import Entry
+from elapse.engine.cases.importing import enrolment
+from elapse.engine.cases.importing.entries import Entry
+from elapse.engine.cases.organising import people
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces.analysis import analyse
 from elapse.engine.photos.files import PhotoFile

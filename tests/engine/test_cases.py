@@ -5,12 +5,14 @@ from contextlib import closing
 
 import pytest
 
-from elapse.engine.cases import browsing, decisions, gallery, people, purging, searches, storing
+from elapse.engine.cases import browsing, storing
 from elapse.engine.cases.case import Case
-from elapse.engine.cases.enrolment import enrol
-from elapse.engine.cases.entries import Entry
-from elapse.engine.cases.gallery import Filters, Gallery
-from elapse.engine.cases.suggestions import suggest_groups
+from elapse.engine.cases.importing.enrolment import enrol
+from elapse.engine.cases.importing.entries import Entry
+from elapse.engine.cases.organising import people, purging
+from elapse.engine.cases.organising.suggestions import suggest_groups
+from elapse.engine.cases.searching import decisions, gallery, history, searches
+from elapse.engine.cases.searching.gallery import Filters, Gallery
 from elapse.engine.cases.verifying import verify
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces.analysis import analyse
@@ -73,6 +75,19 @@ def test_a_shared_stem_does_not_make_one_person(case, photos):
     assert names(case)[2] == "1"
 
 
+def test_people_listed_as_unknown_stay_apart(case, photos):
+    add(case, photos.collins, "Unknown")
+    add(case, photos.hopper, "unknown")
+    assert len(set(names(case))) == 2
+
+
+def test_purging_spares_a_longer_name(case, photos):
+    add(case, photos.collins, "Anna")
+    add(case, photos.hopper, "Anna Roe", notes="Anna Roe met anna in Savannah")
+    purging.purge_person(case, 1)
+    assert faces(case)[0].photo_notes == "Anna Roe met [purged] in Savannah"
+
+
 def test_a_name_is_never_given_by_guess(case, photos):
     result = add(case, photos.group, "Collins", born="1956")
     assert [added.person for added in result.added] == ["group", "group #2"]
@@ -91,7 +106,7 @@ def test_namesakes_with_other_birth_dates_are_not_joined(case, photos):
 
 
 def test_a_cancelled_import_resumes(case, photos, monkeypatch):
-    monkeypatch.setattr("elapse.engine.cases.enrolment._COMMIT_SECONDS", -1)
+    monkeypatch.setattr("elapse.engine.cases.importing.enrolment._COMMIT_SECONDS", -1)
     entries = [*map(Entry, photo_files([photos.people]))]
 
     def cancel(done, total):
@@ -187,7 +202,7 @@ def test_other_cases_are_searched_and_log_it_without_keeping_the_probe(
 
 
 def test_a_saved_search_flags_only_new_credible_candidates(case, photos):
-    searches.set_saved(case, search(case, photos.probe).id)
+    history.set_saved(case, search(case, photos.probe).id)
     add(case, photos.hopper, "Hopper")
     assert searches.rerun_saved(case) == []
     add(case, photos.collins, "Collins")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from elapse.engine.cases.dates import known_age, overlap, tidy_date
-from elapse.engine.cases.lists import read_list, read_pairs
+from elapse.engine.cases.importing.lists import read_list, read_pairs
 from elapse.engine.errors import ElapseError
 
 CLEAN = 'photo,person,born,notes\nin/a.jpg,Zoë Roe,2009-04-23,"seen, once"\n'

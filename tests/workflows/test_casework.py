@@ -78,9 +78,9 @@ def test_search_compare_decide_review_and_report(user, photos, tmp_path, monkeyp
     user.drop(photos.group)
     user.click_card(window.face.grid, 1)
     user.open_tab(window.searching)
-    user.click(window.searching.keep)
+    user.click(window.searching.query.keep)
     user.drop(photos.probe)
-    user.click(window.searching.go)
+    user.click(window.searching.query.go)
     assert len(window.searching.probes.keys) == 2
     user.click(window.searching.compare)
     assert page.left.mark() == page.right.mark() == ""

@@ -83,8 +83,8 @@ def test_the_main_job(open_window, photos, tmp_path, monkeypatch):
     user.open_tab(window.gallery)
     assert user.lines(window.gallery.grid) == ["Collins", "Collins", "Hopper", "Hopper"]
     user.open_tab(window.searching)
-    window.searching.history.setCurrentIndex(0)
-    window.searching.history.activated.emit(0)
+    window.searching.history.searches.setCurrentIndex(0)
+    window.searching.history.searches.activated.emit(0)
     user.settle()
     assert user.lines(window.searching.grid) == ["1. Collins", "2. Hopper"]
     assert CONNECTIONS == []

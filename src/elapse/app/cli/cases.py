@@ -7,13 +7,14 @@ from typing import Any
 
 from elapse.app.cli.output import ProgressLine, print_json, print_table, printable, say
 from elapse.app.cli.photos import SYNTHETIC_WARNING, all_worked, analysed, face_used, likeness_json
-from elapse.engine.cases import searches
 from elapse.engine.cases.case import READ_ONLY_NOTICE, Case
 from elapse.engine.cases.dates import tidy_date
-from elapse.engine.cases.enrolment import enrol
-from elapse.engine.cases.entries import Entry, named_by_folder
-from elapse.engine.cases.gallery import Filters, Gallery
-from elapse.engine.cases.lists import read_list
+from elapse.engine.cases.importing.enrolment import enrol
+from elapse.engine.cases.importing.entries import Entry, named_by_folder
+from elapse.engine.cases.importing.lists import read_list
+from elapse.engine.cases.searching import history, searches
+from elapse.engine.cases.searching.gallery import Filters, Gallery
+from elapse.engine.cases.searching.results import Candidate, Probe, Search
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces.face import Analysis
 from elapse.engine.matching import wording
@@ -106,7 +107,7 @@ def search(options: Namespace) -> bool:
             elif analysis in outcomes:
                 results.append(_searched(options, *outcomes[analysis]))
         for search_id in filter(None, (outcome.id for outcome in found if options.save)):
-            searches.set_saved(gallery.case, search_id)
+            history.set_saved(gallery.case, search_id)
     if options.json:
         print_json(results)
     elif any(result["candidates"] for result in results):
@@ -114,7 +115,7 @@ def search(options: Namespace) -> bool:
     return all_worked(results)
 
 
-def _searched(options: Namespace, probe: searches.Probe, found: searches.Search) -> dict[str, Any]:
+def _searched(options: Namespace, probe: Probe, found: Search) -> dict[str, Any]:
     """The search as JSON. Unless that was asked for, it is printed here as a table."""
     synthetic = any(analysis.synthetic for analysis, _ in probe)
     if synthetic:
@@ -150,7 +151,7 @@ def _searched(options: Namespace, probe: searches.Probe, found: searches.Search)
     }
 
 
-def _candidate_json(candidate: searches.Candidate) -> dict[str, object]:
+def _candidate_json(candidate: Candidate) -> dict[str, object]:
     return {
         "person": candidate.person,
         **likeness_json(candidate.likeness),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from elapse.app.cli.output import ProgressLine, print_json, print_table, say
-from elapse.engine.cases.lists import read_pairs
+from elapse.engine.cases.importing.lists import read_pairs
 from elapse.engine.errors import ElapseError, explained
 from elapse.engine.faces import analysis as faces
 from elapse.engine.faces.face import Analysis, Face

@@ -14,15 +14,16 @@ from elapse.app.window.dialogs.video import pick_stills
 from elapse.app.window.focus import Focus
 from elapse.app.window.session import Session
 from elapse.app.window.widgets.parts import label, row
-from elapse.engine.cases import people, searches
 from elapse.engine.cases.case import is_case
-from elapse.engine.cases.entries import Entry, folder_name
-from elapse.engine.cases.lists import LIST_SUFFIXES, read_list
+from elapse.engine.cases.importing.entries import Entry, folder_name
+from elapse.engine.cases.importing.lists import LIST_SUFFIXES, read_list
+from elapse.engine.cases.organising import people
+from elapse.engine.cases.searching import searches
 from elapse.engine.photos.files import CASE_DATABASE, VIDEO_SUFFIXES, PhotoFile, photo_files
 from elapse.engine.progress import Progress
 
 if TYPE_CHECKING:
-    from elapse.engine.cases.enrolment import Enrolment
+    from elapse.engine.cases.importing.enrolment import Enrolment
 
 
 class Importer:
@@ -152,7 +153,7 @@ class Importer:
             return
 
         def work(progress: Progress) -> tuple[list[Entry], "Enrolment", int]:
-            from elapse.engine.cases.enrolment import enrol
+            from elapse.engine.cases.importing.enrolment import enrol
 
             result = enrol(case, listed := entries(), progress)
             return listed, result, len(searches.rerun_saved(case)) if result.added else 0

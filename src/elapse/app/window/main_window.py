@@ -24,7 +24,7 @@ from elapse.app.window.theme import THEMES, apply_theme
 from elapse.app.window.widgets.banner import Banner
 from elapse.app.window.widgets.job_status import JobStatus
 from elapse.app.window.widgets.parts import column, holder, label, row
-from elapse.engine.cases.searches import Candidate, Search
+from elapse.engine.cases.searching.results import Candidate, Probe, Search
 from elapse.resources import FOLDER
 
 
@@ -158,6 +158,6 @@ class MainWindow(QMainWindow):
         if self.tabs.currentWidget() not in self._face_pages:
             self.tabs.setCurrentWidget(self.photo)
 
-    def _examine(self, search: Search, candidate: Candidate) -> None:
-        self.compare.examine(search, candidate, self.searching.searched_for)
+    def _examine(self, search: Search, candidate: Candidate, probe: Probe) -> None:
+        self.compare.examine(search, candidate, probe)
         self.tabs.setCurrentWidget(self.compare)

@@ -13,7 +13,7 @@ from elapse.app.window.dialogs import simple
 from elapse.app.window.dialogs.guide import show_guide
 from elapse.app.window.theme import THEMES
 from elapse.app.window.widgets.parts import label
-from elapse.engine.cases.lists import LIST_SUFFIXES
+from elapse.engine.cases.importing.lists import LIST_SUFFIXES
 from elapse.engine.cases.verifying import Verification, verify
 from elapse.engine.photos.files import VIDEO_SUFFIXES
 from elapse.engine.progress import Progress

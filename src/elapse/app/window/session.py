@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from elapse.app.window.workers import Jobs, Lane
-from elapse.engine.cases import browsing, people
+from elapse.engine.cases import browsing
 from elapse.engine.cases.case import READ_ONLY_NOTICE, Case, default_examiner
-from elapse.engine.cases.purging import finish_erasing
+from elapse.engine.cases.organising import people
+from elapse.engine.cases.organising.purging import finish_erasing
 from elapse.engine.photos.files import PhotoFile
 from elapse.engine.progress import Progress
 
 if TYPE_CHECKING:
-    from elapse.engine.cases.gallery import Gallery
+    from elapse.engine.cases.searching.gallery import Gallery
 
 T = TypeVar("T")
 RECENT_CASES = 8
@@ -123,7 +124,7 @@ class Session(QObject):
 
     def gallery(self, case: Case, progress: Progress) -> "Gallery":
         """For work in `jobs` only."""
-        from elapse.engine.cases.gallery import Gallery
+        from elapse.engine.cases.searching.gallery import Gallery
 
         gallery = self._gallery
         if not (gallery and gallery.case is case and gallery.is_current()):

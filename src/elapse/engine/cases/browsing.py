@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from elapse.engine.cases import audit, dates, names
-from elapse.engine.cases.case import Case
-from elapse.engine.cases.people import AMONG
+from elapse.engine.cases.case import AMONG, Case
 from elapse.engine.cases.statuses import STATUSES
 from elapse.engine.cases.storing import read_original, stored_face_like, stored_frame, stored_photo
 from elapse.engine.errors import ElapseError

@@ -20,6 +20,8 @@ _EXPLANATIONS = {
     sqlite3.SQLITE_BUSY: "Another program has kept the case locked. Close it and try again.",
     sqlite3.SQLITE_NOTADB: "The case's database is damaged, or is not Elapse's.",
 }
+# Takes a JSON list, which unlike separate parameters may be of any length.
+AMONG = "IN (SELECT value FROM json_each(?))"
 Database = sqlite3.Connection
 
 
@@ -28,7 +30,10 @@ def is_case(path: Path) -> bool:
 
 
 def default_examiner() -> str:
-    return os.environ.get("ELAPSE_EXAMINER") or getpass.getuser()
+    try:
+        return os.environ.get("ELAPSE_EXAMINER") or getpass.getuser()
+    except (KeyError, OSError):  # An account with no name, as in many containers.
+        return "unknown"
 
 
 class Case:

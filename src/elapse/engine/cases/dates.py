@@ -13,14 +13,14 @@ ABOUT_YEARS = 2
 _ABOUT = re.compile(
     r"^(?:~|(?:about|approx|approximately|around|circa|ca|c)(?![a-z])\.?)\s*|\s*\?$", re.I
 )
-_UNKNOWN = {"", "?", "-", "unknown", "n/a", "na", "none", "null", "#n/a"}
+UNKNOWN = {"", "?", "-", "unknown", "n/a", "unidentified", "unnamed", "none", "null", "#n/a"}
 _HOW = "Write it as 2009-04-03, 2009-04, 2009, c. 2009 or 2005-2010."
 
 
 def tidy_date(text: str) -> str:
     """The stored spelling: `2009-04-03`, `2009-04`, `2009`, `c. 2009`, `2005/2010`, or empty."""
     text = " ".join(text.split())
-    if text.casefold() in _UNKNOWN:
+    if text.casefold() in UNKNOWN:
         return ""
     plain = _ABOUT.sub("", text)
     if span := re.fullmatch(r"(\d{4}) ?(?:[-/\u2013]|to) ?(\d{4})", plain):

@@ -5,6 +5,7 @@ import sqlite3
 import unicodedata
 
 from elapse.engine.cases.case import Database
+from elapse.engine.cases.dates import UNKNOWN
 from elapse.engine.errors import ElapseError
 from elapse.engine.photos.files import as_text
 
@@ -16,6 +17,12 @@ def tidy_name(name: str) -> str:
     if len(name) > LONGEST_NAME:
         raise ElapseError(f"A name may have at most {LONGEST_NAME} characters.")
     return name
+
+
+def given_name(text: str) -> str:
+    """A name that came with a photo. A placeholder is none, or all who bear it would become one person."""
+    name = tidy_name(text)
+    return "" if name_key(name) in UNKNOWN else name
 
 
 def name_key(name: str) -> str:

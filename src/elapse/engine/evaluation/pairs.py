@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from elapse.engine.cases.lists import listed_photo, read_table
+from elapse.engine.cases.importing.lists import listed_photo, read_table
 from elapse.engine.errors import ElapseError
 from elapse.engine.evaluation.curves import Roc, score_counts
 from elapse.engine.progress import Progress, unwatched

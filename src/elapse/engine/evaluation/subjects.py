@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from elapse.engine.cases.case import Case, is_case
-from elapse.engine.cases.entries import named_by_folder
-from elapse.engine.cases.gallery import Gallery
-from elapse.engine.cases.lists import read_list
-from elapse.engine.cases.names import name_key, tidy_name
+from elapse.engine.cases.importing.entries import named_by_folder
+from elapse.engine.cases.importing.lists import read_list
+from elapse.engine.cases.names import given_name, name_key
+from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.errors import ElapseError
 from elapse.engine.evaluation.curves import Evaluation, Roc, evaluate_vectors
 from elapse.engine.evaluation.pairs import PROTOCOL_FILE, evaluate_pairs
@@ -43,14 +43,14 @@ def _evaluate_folder(folder: Path, progress: Progress) -> tuple[Evaluation, list
 
     table = folder / "labels.csv"
     entries = read_list(table) if table.is_file() else named_by_folder([folder])
-    entries = [entry for entry in entries if entry.person or entry.file.problem]
+    entries = [entry for entry in entries if given_name(entry.person) or entry.file.problem]
     faces, labels, failures = [], [], []
     for done, (entry, analysis) in enumerate(
         zip(entries, analyse(entry.file for entry in entries), strict=True), 1
     ):
         try:
             faces.append(analysis.face(entry.face or 1))
-            labels.append(name_key(tidy_name(entry.person)))
+            labels.append(name_key(given_name(entry.person)))
         except ElapseError as error:
             failures.append(f"{entry.file.label}: {error}")
         progress(done, len(entries))

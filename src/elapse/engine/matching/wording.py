@@ -40,12 +40,9 @@ def is_credible(likeness: Likeness, people_searched: int) -> bool:
     )
 
 
-def false_match_sentence(likeness: Likeness) -> str:
-    return f"How often strangers of these ages score this high: {one_in(likeness)}."
-
-
-def miss_sentence(likeness: Likeness) -> str:
+def rates(likeness: Likeness) -> str:
     return (
+        f"How often strangers of these ages score this high: {one_in(likeness)}. "
         f"A low score excludes nobody: {_apart(likeness)}, "
         f"{likeness.miss_rate:.0%} of true matches do not reach 1 in 1,000."
     )

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from elapse.engine.cases.browsing import StoredFace, stored_faces
 from elapse.engine.cases.case import Case
-from elapse.engine.cases.decisions import Decision, decisions_in
-from elapse.engine.cases.searches import Candidate, Search, load_search
+from elapse.engine.cases.searching.decisions import Decision, decisions_in
+from elapse.engine.cases.searching.history import load_search
+from elapse.engine.cases.searching.results import Candidate, Search
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from importlib.metadata import version
 from elapse.engine.cases import audit
 from elapse.engine.cases.browsing import Overview, StoredFace, overview
 from elapse.engine.cases.case import Case
-from elapse.engine.cases.decisions import Decision
-from elapse.engine.cases.gallery import Gallery
+from elapse.engine.cases.searching.decisions import Decision
+from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.errors import ElapseError
 from elapse.engine.evaluation.subjects import evaluate_gallery
 from elapse.engine.matching import wording
@@ -101,7 +101,7 @@ def _search(finding: Finding) -> str:
         if rank <= CANDIDATES_SHOWN or decisions or candidate.flagged:
             likeness = candidate.likeness
             about = f"<b>{rank}. {_text(candidate.person)}</b>, score {likeness.score:.2f}"
-            rates = f"{wording.false_match_sentence(likeness)} {wording.miss_sentence(likeness)}"
+            rates = wording.rates(likeness)
             verdicts = "<br><br>".join(map(_decision, decisions)) or "No decision"
             rows.append(
                 (_picture(face.thumbnail, 84), f"{about}<br>{rates}<br>{_photo(face)}", verdicts)

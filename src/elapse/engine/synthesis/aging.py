@@ -10,7 +10,7 @@ from elapse.engine.errors import ElapseError
 from elapse.engine.faces import crops
 from elapse.engine.faces.warping import covered_region, cut
 from elapse.engine.models import shipped_models
-from elapse.engine.networks.decoder import DETAIL_SIGMA, retouched
+from elapse.engine.networks.decoder import DETAIL_SIGMA, Edit, retouched
 from elapse.engine.synthesis.ages import OLDEST, SEXES, YOUNGEST
 
 SIZE = crops.HEAD_SIZE
@@ -22,10 +22,12 @@ class Ager:
     def __init__(self, pixels: np.ndarray, mesh: np.ndarray, code: np.ndarray) -> None:
         self._models = models = shipped_models()
         self._pixels, device = pixels, models.device
+        # Apple's GPU lacks the sampling modes that the blend needs.
+        self._blending = device.where if device.where.type == "cuda" else torch.device("cpu")
         frame = crops.aligned_frame(crops.HEAD_POINTS, crops.key_points(mesh))
         head = cut(pixels, frame, SIZE)
         self._skips = models.decoder.skip_features(device.pictures(head[None]))
-        self._code = self._tensor(code)[None]
+        self._code = self._tensor(code)[None].to(device.where)
         self._palette = self._tensor(_palette(head))
 
         self._region = rows, columns = covered_region(frame, SIZE, pixels.shape)
@@ -49,7 +51,8 @@ class Ager:
         if not YOUNGEST <= age <= OLDEST:
             raise ElapseError(f"The age must be from {YOUNGEST} to {OLDEST} years.")
         conditions = self._tensor([[max(source_age, YOUNGEST)], [age], [SEXES[sex]]])
-        edit = self._models.decoder(self._skips, self._code, *conditions)
+        decoded = self._models.decoder(self._skips, self._code, *conditions.to(self._code.device))
+        edit = Edit(*(field.to(self._blending) for field in decoded))
         colour = torch.einsum("ij,njhw->nihw", 127.5 * self._palette, edit.colour)
         flow = torch.einsum("ij,njhw->nihw", self._flow_to_grid, edit.flow)
         mode = "bicubic" if fine else "bilinear"
@@ -67,7 +70,7 @@ class Ager:
         return result
 
     def _tensor(self, values: object) -> Tensor:
-        return torch.from_numpy(np.array(values, np.float32)).to(self._models.device.where)
+        return torch.from_numpy(np.array(values, np.float32)).to(self._blending)
 
     def _planes(self, pixels: np.ndarray) -> Tensor:
         return self._tensor(np.ascontiguousarray(pixels.transpose(2, 0, 1)))[None]

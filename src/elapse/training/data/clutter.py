@@ -42,7 +42,8 @@ class Clutter:
         )
         found = []
         for image, faces in chain(((image, np.zeros((0, 14))) for image in self._images), real):
-            padded = image.crop((0, 0, *(-(-side // GRAIN) * GRAIN for side in image.size)))
+            width, height = (-(-side // GRAIN) * GRAIN for side in image.size)
+            padded = image.crop((0, 0, width, height))
             with torch.no_grad():
                 _, cells = confident_cells(finder(device.pictures(np.array(padded)[None])), -4)
             for cell in cells[np.unique(cells[:, 2:4] // 16 @ (1, 1000), return_index=True)[1]]:

@@ -1,6 +1,5 @@
 """A probe and a candidate side by side, and the examiner's decision."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,8 +12,7 @@ from elapse.app.window.session import Session
 from elapse.app.window.widgets.parts import STRETCH, choice, column, label, row, slider
 from elapse.app.window.widgets.picture import Picture
 from elapse.app.window.widgets.picture_view import Camera, PictureView
-from elapse.engine.cases.searches import Candidate, Search
-from elapse.engine.faces.face import Analysis
+from elapse.engine.cases.searching.results import Candidate, Probe, Search
 
 if TYPE_CHECKING:
     from elapse.engine.synthesis.exhibits import Exhibit, Shown
@@ -87,9 +85,7 @@ class ComparePage(QWidget):
             forgotten.connect(lambda: self._clear(EMPTY))
         self._clear(EMPTY)
 
-    def examine(
-        self, search: Search, candidate: Candidate, probe: Sequence[tuple[Analysis, int]]
-    ) -> None:
+    def examine(self, search: Search, candidate: Candidate, probe: Probe) -> None:
         """`probe` is used if the case has no copy of it."""
         case = self._session.case
 

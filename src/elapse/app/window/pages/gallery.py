@@ -11,12 +11,22 @@ from elapse.app.window.dialogs.simple import ask, ask_name
 from elapse.app.window.panels.person import PersonPanel
 from elapse.app.window.session import Session
 from elapse.app.window.widgets.card_grid import BLANK, Card, CardGrid
-from elapse.app.window.widgets.parts import STRETCH, button, choice, column, label, line_edit, row
-from elapse.engine.cases import browsing, people, purging
+from elapse.app.window.widgets.parts import (
+    STRETCH,
+    button,
+    choice,
+    column,
+    label,
+    line_edit,
+    row,
+    word_choice,
+)
+from elapse.engine.cases import browsing
 from elapse.engine.cases.browsing import REMOVED, UNANSWERED, StoredFace
 from elapse.engine.cases.case import Case
+from elapse.engine.cases.organising import people, purging
+from elapse.engine.cases.organising.suggestions import suggest_groups
 from elapse.engine.cases.statuses import STATUSES
-from elapse.engine.cases.suggestions import suggest_groups
 from elapse.engine.matching import wording
 
 
@@ -29,10 +39,7 @@ class GalleryPage(QWidget):
         self._session = session
         self.filter = line_edit("Filter", "Filter by name, file or notes")
         self.filter.setClearButtonEnabled(True)
-        shown = (*STATUSES, UNANSWERED, REMOVED)
-        self.status = choice(
-            "Show", [("Everyone", ""), *((status.capitalize(), status) for status in shown)]
-        )
+        self.status = word_choice("Show", "Everyone", (*STATUSES, UNANSWERED, REMOVED))
         self.groups = choice("Suggested groups", [])
         self.groups.hide()
         self.suggest = button("Suggest groups", self._suggest)

@@ -8,7 +8,6 @@ from elapse.app.window.session import Session
 from elapse.app.window.widgets.parts import (
     STRETCH,
     button,
-    choice,
     column,
     form,
     holder,
@@ -16,10 +15,11 @@ from elapse.app.window.widgets.parts import (
     line_edit,
     notes_edit,
     row,
+    word_choice,
 )
-from elapse.engine.cases import decisions
 from elapse.engine.cases.case import READ_ONLY_NOTICE
-from elapse.engine.cases.searches import Candidate, Search
+from elapse.engine.cases.searching import decisions
+from elapse.engine.cases.searching.results import Candidate, Search
 from elapse.engine.matching import wording
 
 
@@ -34,8 +34,9 @@ class DecisionPanel(QScrollArea):
             label(role="muted"),
             label(),
         )
-        findings = [("", ""), *((finding.capitalize(), finding) for finding in decisions.FINDINGS)]
-        self.features = {feature: choice(feature, findings) for feature in decisions.FEATURES}
+        self.features = {
+            name: word_choice(name, "", decisions.FINDINGS) for name in decisions.FEATURES
+        }
         self.notes, self.examiner = notes_edit("Notes"), line_edit("Examiner")
         self.examiner.editingFinished.connect(self._take_examiner)
         self.verdicts = {
@@ -61,9 +62,7 @@ class DecisionPanel(QScrollArea):
     def examine(self, search: Search, candidate: Candidate) -> None:
         likeness, case = candidate.likeness, self._session.case
         self._heading.setText(f"{candidate.person}, score {likeness.score:.2f}")
-        self._rates.setText(
-            f"{wording.false_match_sentence(likeness)} {wording.miss_sentence(likeness)}"
-        )
+        self._rates.setText(wording.rates(likeness))
         self._subject = (
             (search.id, candidate.face) if search.id and candidate.case is case else None
         )

@@ -6,16 +6,16 @@ from elapse.app.window.session import Session
 from elapse.app.window.widgets.parts import (
     STRETCH,
     button,
-    choice,
     column,
     form,
     holder,
     label,
     line_edit,
     notes_edit,
+    word_choice,
 )
-from elapse.engine.cases import people
 from elapse.engine.cases.browsing import StoredFace
+from elapse.engine.cases.organising import people
 from elapse.engine.cases.statuses import STATUSES
 
 _DATE_HINT = "2009-04-03, 2009, c. 2009"
@@ -32,9 +32,7 @@ class PersonPanel(QScrollArea):
             line_edit("Born", _DATE_HINT),
             line_edit("Taken", _DATE_HINT),
         )
-        self.status = choice(
-            "Status", [("Unknown", ""), *((status.capitalize(), status) for status in STATUSES)]
-        )
+        self.status = word_choice("Status", "Unknown", STATUSES)
         self.notes, self.photo_notes = (
             notes_edit("Notes on the person"),
             notes_edit("Notes on the photo"),

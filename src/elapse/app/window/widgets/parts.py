@@ -67,6 +67,11 @@ def choice(name: str, options: Iterable[tuple[str, object]]) -> QComboBox:
     return made
 
 
+def word_choice(name: str, none: str, words: Iterable[str]) -> QComboBox:
+    """A choice of one of these words, or of the empty string."""
+    return choice(name, [(none, ""), *((word.capitalize(), word) for word in words)])
+
+
 def slider(name: str, least: int, most: int, page: int) -> QSlider:
     made = named(QSlider(Qt.Orientation.Horizontal), name)
     made.setRange(least, most)

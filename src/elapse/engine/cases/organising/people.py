@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from elapse.engine.cases import audit, dates, names
-from elapse.engine.cases.case import Case, Database
+from elapse.engine.cases.case import AMONG, Case, Database
 from elapse.engine.cases.statuses import STATUSES
 from elapse.engine.errors import ElapseError
 
 # Rows by table and id; None for a row that does not exist.
 Rows = dict[tuple[str, int], dict[str, Any] | None]
-AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass

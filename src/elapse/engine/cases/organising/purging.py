@@ -5,8 +5,7 @@ import re
 from dataclasses import dataclass
 
 from elapse.engine.cases import audit, names
-from elapse.engine.cases.case import Case, Database
-from elapse.engine.cases.people import AMONG
+from elapse.engine.cases.case import AMONG, Case, Database
 from elapse.engine.errors import ElapseError
 
 ERASED = "[purged]"
@@ -113,9 +112,13 @@ def _erase_unused_photos(database: Database) -> list[int]:
 
 def _erase_name(database: Database, name: str) -> None:
     """The name also lives on in paths, labels and notes, spelled with any separator."""
-    words = r"[\W_]*".join(map(re.escape, name.split()))
-    pattern = re.compile(rf"(?<![^\W\d_]){words}(?![^\W\d_])" if name.isascii() else words, re.I)
-    database.create_function("erased", 1, lambda text: pattern.sub(ERASED, text))
+    # Someone else's longer name, such as Anna Smith beside Anna, is matched first and left alone.
+    query = "SELECT name FROM people WHERE named AND instr(name_key, ?) ORDER BY length(name) DESC"
+    spared = [_spellings(row[0]) for row in database.execute(query, (names.name_key(name),))]
+    pattern = re.compile("|".join([*spared, f"({_spellings(name)})"]), re.I)
+    database.create_function(
+        "erased", 1, lambda text: pattern.sub(lambda found: ERASED if found[1] else found[0], text)
+    )
     for table, columns in _FREE_TEXT.items():
         for column in columns:
             database.execute(
@@ -133,3 +136,10 @@ def _erase_name(database: Database, name: str) -> None:
             "UPDATE people SET name = ?, name_key = ? WHERE id = ?",
             (free, names.name_key(free), person),
         )
+
+
+def _spellings(name: str) -> str:
+    """A pattern for the name, but not for part of a longer word or number."""
+    before, after = (r"\d" if edge.isdigit() else "[a-z]" for edge in (name[0], name[-1]))
+    words = r"[\W_]*".join(map(re.escape, name.split()))
+    return f"(?<!{before}){words}(?!{after})"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from elapse.engine.cases.gallery import Gallery
+from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.matching import wording
 from elapse.engine.matching.calibration import shipped_calibration
 from elapse.engine.progress import Progress, unwatched

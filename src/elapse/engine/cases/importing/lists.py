@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 
 from elapse.engine.cases.dates import tidy_date
-from elapse.engine.cases.entries import Entry
+from elapse.engine.cases.importing.entries import Entry
 from elapse.engine.errors import ElapseError
 from elapse.engine.photos.files import PhotoFile, photo_files
 
@@ -20,7 +20,7 @@ LARGEST_LIST = 256 * 2**20
 _TITLE_ROWS = 30
 _SYNONYMS = {
     "photo": ("path", "file", "filename", "image"),
-    "person": ("name", "fullname"),
+    "person": ("name", "fullname", "personname"),
     "born": ("dob", "dateofbirth", "birthdate"),
     "taken": ("datetaken", "photodate"),
     "notes": ("note",),

@@ -9,8 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from elapse.engine.cases import audit, dates
-from elapse.engine.cases.case import Case
-from elapse.engine.cases.people import AMONG
+from elapse.engine.cases.case import AMONG, Case
 from elapse.engine.cases.storing import read_original, store_encoding, stored_frame
 from elapse.engine.faces.face import Face
 from elapse.engine.matching.features import Features

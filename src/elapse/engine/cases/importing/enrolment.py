@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from elapse.engine.cases import audit, dates, names
 from elapse.engine.cases.case import Case, Database
-from elapse.engine.cases.entries import Entry
-from elapse.engine.cases.people import Editor
+from elapse.engine.cases.importing.entries import Entry
+from elapse.engine.cases.organising.people import Editor
 from elapse.engine.cases.storing import store_photo, stored_face, stored_photo
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces.analysis import analyse
@@ -16,6 +16,7 @@ from elapse.engine.faces.face import Analysis, check_face_number
 from elapse.engine.progress import Cancelled, Progress, unwatched
 
 DUPLICATE = "The photo is already in the case."
+DELETED = "The photo is in the case, but deleted from the gallery. Restore it there."
 _COMMIT_SECONDS = 1.0
 _COMMIT_BYTES = 128 * 2**20
 
@@ -126,7 +127,7 @@ def _enrol_one(case: Case, database: Database, entry: Entry, analysis: Analysis)
     if analysis.error and not stored_photo(database, analysis.sha256):
         raise ElapseError(analysis.error)
     photo = store_photo(case, database, analysis)
-    count, name = photo["faces_found"], names.tidy_name(entry.person)
+    count, name = photo["faces_found"], names.given_name(entry.person)
     check_face_number(entry.face or 1, count)
     one_face = bool(entry.face) or count == 1
     faces = database.execute(
@@ -134,6 +135,8 @@ def _enrol_one(case: Case, database: Database, entry: Entry, analysis: Analysis)
     ).fetchall()
     if one_face:
         faces = [stored_face(database, photo["id"], entry.face or 1)]
+    if all(face["removed"] for face in faces):
+        raise ElapseError(DELETED)
     if name and one_face:
         _give_name(database, faces[0], name, entry.born)
     elif any(face["person"] for face in faces):

@@ -1,0 +1,1 @@
+"""Getting photos, and what is known about them, into a case."""

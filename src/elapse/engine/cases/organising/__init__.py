@@ -1,0 +1,1 @@
+"""Changing who is who, and erasing people."""

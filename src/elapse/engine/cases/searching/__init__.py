@@ -1,0 +1,1 @@
+"""Searching a gallery, and deciding on the candidates."""
