@@ -61,7 +61,7 @@ def test_the_main_face_comes_first():
     assert main.box[0] > 300 > other.box[0]
 
 
-@pytest.mark.parametrize("name", ["coffee", "brick", "text", "rocket", "coins"])
+@pytest.mark.parametrize("name", ["coffee", "brick", "text", "rocket", "gravel"])
 def test_things_are_not_faces(name):
     assert faces_in(Image.fromarray(getattr(data, name)())) == ()
 

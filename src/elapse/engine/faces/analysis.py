@@ -13,7 +13,7 @@ from elapse.engine.errors import ElapseError
 from elapse.engine.faces import crops
 from elapse.engine.faces.describing import describe_faces
 from elapse.engine.faces.face import NO_FACE, Analysis, Face
-from elapse.engine.faces.finding import Sighting, find_faces
+from elapse.engine.faces.finding import SURE_LOGIT, Sighting, find_faces
 from elapse.engine.faces.fitting import fit_at, fit_faces
 from elapse.engine.models import BATCH, Models, shipped_models
 from elapse.engine.photos.decoding import Decoded, decode
@@ -82,7 +82,7 @@ def _analyse_batch(models: Models, batch: list[_Read]) -> Iterator[Analysis]:
         readable, find_faces(models, [p.pixels for _, p in readable]), strict=True
     ):
         sharp = _sharp_enough(
-            analysis.content, photo, [s.frame * photo.shrink for s in seen if s.logit > 0]
+            analysis.content, photo, [s.frame * photo.shrink for s in seen if s.logit > SURE_LOGIT]
         )
         photos.append(sharp)
         sightings.append([Sighting(s.frame * photo.shrink / sharp.shrink, s.logit) for s in seen])

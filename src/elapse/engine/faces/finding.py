@@ -16,8 +16,13 @@ FINEST_SCALE = 0.62
 SCALE_STEP = 5
 COARSEST_SIDE = 128
 # Lenient, because the shape network has the last word.
-LEAST_LOGIT = -1.0
+LEAST_LOGIT = 1.0
+SURE_LOGIT = 3.5
+# A very soft or tiny face looks sharper from further away.
+SECOND_LOOK_SIDE = 64
 _BATCH_PIXELS = 32 * 128 * 128
+# A padded picture, and the original's pixels for each of its own along x and y.
+_Level = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -28,11 +33,45 @@ class Sighting:
 
 
 def find_faces(models: Models, pictures: Sequence[np.ndarray]) -> list[list[Sighting]]:
+    cells = _cells(models, [_levels(picture, _sides(max(picture.shape))) for picture in pictures])
+    doubtful = [index for index, found in enumerate(cells) if not np.any(found[:, 0] > SURE_LOGIT)]
+    second_looks = _cells(
+        models, [_levels(pictures[index], [SECOND_LOOK_SIDE]) for index in doubtful]
+    )
+    for index, found in zip(doubtful, second_looks, strict=True):
+        cells[index] = np.concatenate([cells[index], found])
+    return [_merged(found) for found in cells]
+
+
+def _sides(longer_side: int) -> list[int]:
+    sides = [max(COARSEST_SIDE, GRAIN * round(longer_side * FINEST_SCALE / GRAIN))]
+    while sides[-1] > COARSEST_SIDE:
+        sides.append(max(96, GRAIN * -(-sides[-1] // SCALE_STEP // GRAIN)))
+    return sides
+
+
+def _levels(picture: np.ndarray, sides: Sequence[int]) -> list[_Level]:
+    extent, levels = np.array(picture.shape[1::-1]), []
+    for side in sides:
+        size = np.maximum(1, np.round(extent * side / extent.max())).astype(int)
+        while min(picture.shape[1::-1] / size) >= 2:
+            # Halving is far quicker than one area resize by an odd factor.
+            picture = cv2.resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
+        picture = cv2.resize(picture, size.tolist())
+        right, bottom = (-size % GRAIN).tolist()
+        levels.append(
+            (cv2.copyMakeBorder(picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT), extent / size)
+        )
+    return levels
+
+
+def _cells(models: Models, pyramids: Sequence[list[_Level]]) -> list[np.ndarray]:
+    """Each picture's confident cells, in its own pixels. Levels of one shape share a batch."""
     by_shape = defaultdict(list)
-    for index, picture in enumerate(pictures):
-        for level, stretch in _pyramid(picture):
+    for index, pyramid in enumerate(pyramids):
+        for level, stretch in pyramid:
             by_shape[level.shape].append((index, level, stretch))
-    rows: list[list[np.ndarray]] = [[] for _ in pictures]
+    rows: list[list[np.ndarray]] = [[] for _ in pyramids]
     for shape, levels in by_shape.items():
         step = max(1, _BATCH_PIXELS // (shape[0] * shape[1]))
         for start in range(0, len(levels), step):
@@ -42,27 +81,9 @@ def find_faces(models: Models, pictures: Sequence[np.ndarray]) -> list[list[Sigh
             )
             for place, (index, stretch) in enumerate(zip(indices, stretches, strict=True)):
                 rows[index].append(
-                    found[owners == place] * np.r_[1, stretch.max(), np.tile(stretch, 6)]
+                    found[owners == place] * [1, stretch.max(), *stretch.tolist() * 6]
                 )
-    return [_merged(np.concatenate(found)) for found in rows]
-
-
-def _pyramid(picture: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Padded levels, each with the picture's pixels for each of its own, along x and y."""
-    extent = np.array(picture.shape[1::-1])
-    sides = [max(COARSEST_SIDE, GRAIN * round(extent.max() * FINEST_SCALE / GRAIN))]
-    while sides[-1] > COARSEST_SIDE:
-        sides.append(max(96, GRAIN * -(-sides[-1] // SCALE_STEP // GRAIN)))
-    levels = []
-    for side in sides:
-        size = np.maximum(1, np.round(extent * side / extent.max())).astype(int)
-        method = cv2.INTER_AREA if max(picture.shape) > 1.8 * side else cv2.INTER_LINEAR
-        picture = cv2.resize(picture, size.tolist(), interpolation=method)
-        right, bottom = (-size % GRAIN).tolist()
-        levels.append(
-            (cv2.copyMakeBorder(picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT), extent / size)
-        )
-    return levels
+    return [np.concatenate(found) for found in rows]
 
 
 def _merged(cells: np.ndarray) -> list[Sighting]:

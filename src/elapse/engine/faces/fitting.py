@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from elapse.engine.faces import crops
-from elapse.engine.faces.finding import Sighting
+from elapse.engine.faces.finding import SURE_LOGIT, Sighting
 from elapse.engine.faces.warping import cut
 from elapse.engine.models import BATCH, Models
 
 SIZE = crops.SHAPE_SIZE
-# What the finder's and the shape network's logits must add up to.
-LEAST_EVIDENCE = 3.0
+# What the shape network's logit and twice the finder's must add up to. On the tuning photos, 99% of
+# faces pass 7 even in profile and 17 from the front, while false alarms in scenery stay under 8.
+LEAST_EVIDENCE = 9.0
 _MIDDLE = SIZE / 2 * (1 + 1j)
 
 
@@ -44,7 +45,7 @@ def fit_faces(
     seen = [(index, sighting) for index, found in enumerate(sightings) for sighting in found]
     fits = fit_at(models, [(pictures[index], sighting.frame) for index, sighting in seen])
     for place, (index, sighting) in enumerate(seen):
-        if fits[place].logit < 0 < sighting.logit:
+        if fits[place].logit < 0 and sighting.logit > SURE_LOGIT:
             # The finder is sure of a face but may have mistaken which way is up.
             turns = [
                 crops.composed(sighting.frame, crops.similarity(t, _MIDDLE, _MIDDLE))
