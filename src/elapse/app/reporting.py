@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF
-from PySide6.QtGui import QGuiApplication, QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtGui import QFont, QGuiApplication, QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
 from elapse.engine.cases import audit
 from elapse.engine.cases.case import Case
@@ -48,6 +48,8 @@ def _pdf(html: str) -> bytes:
     document = QTextDocument()
     font = document.defaultFont()
     font.setPointSize(9)
+    # Ligatures would stop a search for a hash or a name from finding it.
+    font.setFeature(QFont.Tag("liga"), 0)
     document.setDefaultFont(font)
     document.setHtml(html)
     document.print_(writer)

@@ -12,7 +12,9 @@ def _as_matrix(weight: Tensor) -> Tensor:
 
 
 class Optimiser:
-    def __init__(self, module: nn.Module, rate: float, decay: float = 0.03) -> None:
+    def __init__(
+        self, module: nn.Module, rate: float, momentum: float = 0.9, decay: float = 0.03
+    ) -> None:
         self._module, self._rate = module, rate
         self._hidden, others = [], []
         for parameter in module.parameters():
@@ -22,8 +24,8 @@ class Optimiser:
                 others.append(parameter)
         matrices = [matrix for _, matrix in self._hidden]
         self._parts: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(matrices, rate, decay, 0.9, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(others, rate, (0.9, 0.99), weight_decay=0, fused=True),
+            torch.optim.Muon(matrices, rate, decay, momentum, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(others, rate, (momentum, 0.99), weight_decay=0, fused=True),
         ]
 
     def step(self, loss: Tensor, pace: float) -> None:

@@ -13,21 +13,21 @@ class Preset:
 
 PRESETS: dict[str, dict[str, Preset]] = {
     "compact": {
-        "finder": Preset(30, 32, 3e-3, {"presence": 1, "size": 2, "points": 8}),
+        "finder": Preset(45, 32, 3e-3, {"presence": 1, "size": 2, "points": 8}),
         "shape": Preset(30, 64, 2e-3, {"presence": 3, "mesh": 1, "rotation": 3, "form": 0.05}),
         "encoder": Preset(120, 64, 2e-3, {"identity": 1, "features": 0.5, "age": 0.04}),
         "decoder": Preset(
             90,
-            16,
-            1e-3,
+            12,
+            1.5e-3,
             {
-                "adversarial": 1,
-                "age": 1,
-                "consistency": 4,
+                "adversarial": 2,
+                "age": 0.4,
+                "consistency": 1.5,
                 "variation": 2,
                 "attention": 0.03,
                 "identity": 1.5,
-                "apparent_age": 0.6,
+                "apparent_age": 0.2,
                 "growth": 0.5,
                 "tone": 6,
             },

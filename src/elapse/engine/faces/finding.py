@@ -16,7 +16,7 @@ FINEST_SCALE = 0.62
 SCALE_STEP = 5
 COARSEST_SIDE = 128
 # Lenient, because the shape network has the last word.
-LEAST_LOGIT = 1.0
+LEAST_LOGIT = -1.0
 SURE_LOGIT = 3.5
 # A very soft or tiny face looks sharper from further away.
 SECOND_LOOK_SIDE = 64

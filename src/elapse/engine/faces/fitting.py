@@ -11,9 +11,8 @@ from elapse.engine.faces.warping import cut
 from elapse.engine.models import BATCH, Models
 
 SIZE = crops.SHAPE_SIZE
-# What the shape network's logit and twice the finder's must add up to. On the tuning photos, 99% of
-# faces pass 7 even in profile and 17 from the front, while false alarms in scenery stay under 8.
-LEAST_EVIDENCE = 9.0
+# What the two networks' logits must add up to: between the tuning faces and false alarms in scenery.
+LEAST_EVIDENCE = 7.0
 _MIDDLE = SIZE / 2 * (1 + 1j)
 
 
@@ -61,7 +60,7 @@ def fit_faces(
     )
     meshes: list[list[np.ndarray]] = [[] for _ in pictures]
     for (index, sighting, _), fit in zip(hopeful, refits, strict=True):
-        believed = fit.logit > 0 and fit.logit + 2 * sighting.logit > LEAST_EVIDENCE
+        believed = fit.logit > 0 and fit.logit + sighting.logit > LEAST_EVIDENCE
         if believed and not any(_overlap(fit.mesh, other) for other in meshes[index]):
             meshes[index].append(fit.mesh)
     return [

@@ -19,7 +19,8 @@ WIDTHS = (32, 64, 128, 160)
 # Detail finer than this, in head-crop pixels, is what the detail gain acts on.
 DETAIL_SIGMA = 1.0
 _STYLE = 128
-_FEATHER = 10
+# Edits fade out toward an oval around the head, as shares of the crop.
+_OVAL_WIDTH, _FEATHER = 0.85, 0.2
 Window = tuple[slice, slice]
 WHOLE_HEAD: Window = (slice(0, HEAD_SIZE), slice(0, HEAD_SIZE))
 
@@ -72,11 +73,11 @@ class Decoder(nn.Module):
         for layer in (self.to_flow, self.to_colour):
             for parameter in layer.parameters():
                 nn.init.zeros_(parameter)
-        edge = (
-            (HEAD_SIZE - 1) / 2 - (torch.arange(HEAD_SIZE) - (HEAD_SIZE - 1) / 2).abs()
-        ) / _FEATHER
-        edge = 0.5 - 0.5 * (edge.clamp(0, 1) * torch.pi).cos()
-        self.register_buffer("feather", edge[:, None] * edge, persistent=False)
+        offsets = (torch.arange(HEAD_SIZE) + 0.5) / (HEAD_SIZE / 2) - 1
+        inward = (1 - torch.hypot(offsets / _OVAL_WIDTH, offsets[:, None])) / _FEATHER
+        self.register_buffer(
+            "feather", 0.5 - 0.5 * (inward.clamp(0, 1) * torch.pi).cos(), persistent=False
+        )
 
     def skip_features(self, heads: Tensor, window: Window = WHOLE_HEAD) -> list[Tensor]:
         """The part that depends on the face alone, computed once for all ages."""
@@ -114,7 +115,7 @@ class Decoder(nn.Module):
                 flow = functional.avg_pool2d(
                     self.to_flow(x).float(), 3, 1, 1, count_include_pad=False
                 )
-        # No change at all at the face's own age, and none at the crop's edge, by construction.
+        # No change at all at the face's own age, and none beyond the head, by construction.
         distance = (age_phase(target_ages) - age_phase(source_ages)).abs()
         reach = (1.3 * distance).tanh()[:, None, None, None] * self.feather[window]
         masks = functional.interpolate(self.to_masks(x).float(), scale_factor=2.0, mode="bilinear")

@@ -30,9 +30,9 @@ class Encoder(nn.Module):
             nn.Linear(64 * 4 * 4, AGE_CLASSES),
         )
 
-    def feature_maps(self, crops: Tensor) -> list[Tensor]:
+    def feature_maps(self, crops: Tensor, stages: int | None = None) -> list[Tensor]:
         maps = [self.stem(crops)]
-        for layers in self.stages:
+        for layers in list(self.stages)[:stages]:
             maps.append(layers(maps[-1]))
         return maps[1:]
 

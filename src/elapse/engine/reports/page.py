@@ -32,7 +32,12 @@ LIMITS = (
     "Scores are adapted to the gallery, so they compare within one case and may shift as it grows.",
     "Aged and turned pictures are synthetic. None is evidence, and none appears in this report.",
 )
-_STYLE = "h2 {margin-top: 22px; color: #1f4e8c} th {background: #e9edf2} .small {font-size: 7pt; color: #555}"
+_STYLE = """
+h2 {margin-top: 22px; color: #1f4e8c}
+h2.page {page-break-before: always; margin-top: 0}
+td {border-bottom: 1px solid #c5cbd3}
+.small {font-size: 7pt; color: #555}
+"""
 
 
 def report_html(case: Case, searches: Sequence[int] = (), progress: Progress = unwatched) -> str:
@@ -94,23 +99,23 @@ def _search(finding: Finding) -> str:
         or "none"
     )
     rows = [
-        (_picture(face.thumbnail, 84), f"<b>Probe</b><br>{_photo(face)}", "")
-        for face in finding.probes
+        (_picture(face.thumbnail, 76), f"<b>Probe</b><br>{_photo(face)}") for face in finding.probes
     ]
     for rank, candidate, face, decisions in finding.ranked():
         if rank <= CANDIDATES_SHOWN or decisions or candidate.flagged:
             likeness = candidate.likeness
             about = f"<b>{rank}. {_text(candidate.person)}</b>, score {likeness.score:.2f}"
             rates = wording.rates(likeness)
-            verdicts = "<br><br>".join(map(_decision, decisions)) or "No decision"
+            verdicts = "<br>".join(map(_decision, decisions)) or "No decision."
             rows.append(
-                (_picture(face.thumbnail, 84), f"{about}<br>{rates}<br>{_photo(face)}", verdicts)
+                (_picture(face.thumbnail, 76), "<br>".join((about, rates, _photo(face), verdicts)))
             )
     return (
-        f"<h2>Search {search.id}</h2><p>{_time(search.made)} by {_text(search.examiner)}. Filters: {filters}. "
+        f"<h2 class=page>Search {search.id}</h2><p>{_time(search.made)} by "
+        f"{_text(search.examiner)}. Filters: {filters}. "
         f"Models: version {search.models}.<br>{search.summary} "
         f"The first {CANDIDATES_SHOWN} candidates are shown, and any that were flagged or decided on.</p>"
-        + _table(rows, ("90", "56%", ""))
+        + _table(rows, ("14%", "86%"))
     )
 
 
@@ -124,18 +129,13 @@ def _photo(face: StoredFace) -> str:
 
 def _decision(decision: Decision) -> str:
     features = "; ".join(map(": ".join, decision.features.items()))
-    lines = [
-        f"<b>{decision.verdict.capitalize()}</b>",
-        _text(f"{decision.examiner}, {_time(decision.made)}"),
-        _text(decision.notes),
-    ]
-    return "<br>".join(filter(None, lines)) + (
-        f"<br><span class=small>{_text(features)}</span>" if features else ""
-    )
+    said = _text(f"{decision.examiner}, {_time(decision.made)}. {decision.notes}")
+    checklist = f"<br><span class=small>{_text(features)}</span>" if features else ""
+    return f"<b>{decision.verdict.capitalize()}</b>: {said}{checklist}"
 
 
 def _accuracy(gallery: Gallery, progress: Progress) -> str:
-    heading = "<h2>Accuracy on this case's named people</h2>"
+    heading = "<h2 class=page>Accuracy on this case's named people</h2>"
     try:
         evaluation = evaluate_gallery(gallery, progress)
     except ElapseError as error:
@@ -144,15 +144,12 @@ def _accuracy(gallery: Gallery, progress: Progress) -> str:
     return f"{heading}{_table(evaluation.figures())}<p align=center>{plot}</p>"
 
 
-def _table(rows: Iterable[Sequence[str]], widths: Sequence[str] = ("32%", "")) -> str:
+def _table(rows: Iterable[Sequence[str]], widths: Sequence[str] = ("36%", "64%")) -> str:
     lines = (
         "".join(f'<td width="{width}">{cell}</td>' for cell, width in zip(row, widths, strict=True))
         for row in rows
     )
-    frame = (
-        'width="100%" border=1 cellspacing=0 cellpadding=4 style="border-collapse: collapse; '
-        'border-color: #c5cbd3"'
-    )
+    frame = 'width=100% cellspacing=0 cellpadding=4 style="border-collapse: collapse"'
     return f"<table {frame}>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from elapse.engine.faces import crops
 from elapse.engine.networks.finder import LARGEST_FACE, SMALLEST_FACE
@@ -63,7 +63,17 @@ class Scenes:
         flipped = rng.random() < 0.5
         frame = augmentation.mirrored(frame, SCENE_SIZE) if flipped else frame
         image = self._photos.image(index)
-        mask = augmentation.cut(Image.new("L", image.size, 255), frame, SCENE_SIZE)
+        if rng.random() < 0.25:
+            _occlude(rng, image, self._photos.points[index], float(labels[0, 2]))
+        outline = Image.new("L", image.size, 255)
+        if rng.random() < 0.4:
+            # A head cut out of its photo, so that calm surroundings are no sign of a face.
+            outline, reach = Image.new("L", image.size), labels[0, 2] * rng.uniform(0.45, 0.75, 2)
+            ImageDraw.Draw(outline).ellipse(
+                [*(labels[0, :2] - reach), *(labels[0, :2] + reach)], 255
+            )
+            labels = labels[:1]
+        mask = augmentation.cut(outline, frame, SCENE_SIZE)
         canvas.paste(augmentation.cut(image, frame, SCENE_SIZE), mask=mask)
         covered = np.asarray(mask) > 128
         for face in list(faces):
@@ -80,3 +90,23 @@ class Scenes:
             inside = np.all((points > 0) & (points < SCENE_SIZE), axis=1).sum() >= 4
             certain = inside and label[3] > CONFIDENT_SCORE and seen_size >= 0.9 * SMALLEST_FACE
             faces.append(SceneFace(points, seen_size, bool(certain)))
+
+
+def _occlude(rng: np.random.Generator, image: Image.Image, points: np.ndarray, size: float) -> None:
+    """Sunglasses, a heavy moustache, or something in front of the face: all rare in the sets."""
+    draw, kind = ImageDraw.Draw(image), rng.random()
+    colour = tuple((rng.integers(0, 60) + rng.integers(0, 25, 3)).tolist())
+    blobs = []
+    if kind < 0.65:
+        lens = size * rng.uniform((0.11, 0.07), (0.17, 0.13))
+        blobs += [(eye, lens) for eye in points[:2]]
+        draw.line(points[:2].ravel().tolist(), colour, round(size / 35))
+    if 0.45 < kind < 0.8:
+        blobs.append(
+            ((points[2] + points[3:].sum(0)) / 3, size * rng.uniform((0.13, 0.03), (0.22, 0.07)))
+        )
+    if kind >= 0.8:
+        colour = tuple(rng.integers(0, 256, 3).tolist())
+        blobs.append((points[2] + rng.normal(0, 0.3 * size, 2), size * rng.uniform(0.1, 0.28, 2)))
+    for centre, reach in blobs:
+        draw.ellipse([*(centre - reach), *(centre + reach)], colour)

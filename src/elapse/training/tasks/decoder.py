@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from elapse.engine.faces import crops
@@ -27,14 +27,16 @@ from elapse.training import losses
 from elapse.training.critic import PatchCritic
 from elapse.training.data import augmentation
 from elapse.training.data.aging_pairs import FACE_WINDOW, AgingPairs
+from elapse.training.optimiser import Optimiser
 from elapse.training.presets import Preset
 from elapse.training.sheets import as_images, contact_sheet
 from elapse.training.tasks.task import Task
 
 WHOLE_HEAD_SHARE = 0.35
-# The encoder costs more than the rest of a step, so it judges only this many of each batch.
-JUDGED = 4
-AVERAGING = 0.003
+# Low, as two networks that chase each other need.
+MOMENTUM = 0.6
+LEARNER_PACE = 0.6
+AVERAGING = 0.005
 REVIEW_AGES = (3, 8, 15, 30, 50, 70, 85)
 _CHEEKS = (slice(84, 104), slice(56, 104))
 
@@ -52,16 +54,15 @@ class DecoderTask(Task):
         self.learner = self.placed(Decoder())
         self.network = copy.deepcopy(self.learner).requires_grad_(False)
         self.critic = self.placed(PatchCritic(self.pairs.strata.max() + 1))
-        self.optimisers: dict[nn.Module, torch.optim.Adam] = {
-            module: torch.optim.Adam(module.parameters(), betas=(0.3, 0.99), fused=True)
-            for module in (self.learner, self.critic)
-        }
+        self.optimiser, self.critic_optimiser = (
+            Optimiser(module, preset.rate, MOMENTUM, 0) for module in (self.learner, self.critic)
+        )
         self.state = {
             "network": self.network,
             "learner": self.learner,
             "critic": self.critic,
-            "learner_optimiser": self.optimisers[self.learner],
-            "critic_optimiser": self.optimisers[self.critic],
+            "learner_optimiser": self.optimiser,
+            "critic_optimiser": self.critic_optimiser,
         }
 
     def continue_from(self, weights: dict[str, Tensor]) -> None:
@@ -93,8 +94,9 @@ class DecoderTask(Task):
         aged = _applied(source, edit)
         fake = _masked(aged, valid)
         self.critic.requires_grad_(False)
+        fake_maps = self._feature_maps(fake, window)
         with self.autocast():
-            seen = self.critic(fake)
+            seen = self.critic(fake, fake_maps)
             realism, phase = self.critic.realism(seen, ages, strata), self.critic.phase(seen)
         terms = {
             "adversarial": torch.stack([*map(losses.adversarial, realism)]).mean(),
@@ -105,15 +107,19 @@ class DecoderTask(Task):
             "attention": losses.attention(edit.attention),
             "tone": _whole(edit.colour, window, 0)[..., *_CHEEKS].mean((2, 3)).abs().mean(),
             "growth": self._growth_loss(edit.flow, window, sources, targets),
-            **self._encoder_losses(_masked(source, valid), fake, window, source_ages, ages),
+            **self._encoder_losses(fake_maps[-1], self.codes[sources], source_ages, ages),
         }
-        self._update(self.learner, self.total(terms), pace / 2)
+        self.optimiser.step(self.total(terms), LEARNER_PACE * pace)
         with torch.no_grad():
             torch._foreach_lerp_(
                 list(self.network.parameters()), list(self.learner.parameters()), AVERAGING
             )
-        pictures = torch.cat([_masked(real, real_valid), fake.detach()])
-        return terms | self._teach_critic(pictures, source_ages, ages, strata, pace)
+        real = _masked(real, real_valid)
+        views = zip(
+            (real, *self._feature_maps(real, window, 2)), (fake, *fake_maps[:2]), strict=True
+        )
+        both = [torch.cat(pair).detach() for pair in views]
+        return terms | self._teach_critic(both, source_ages, ages, strata, pace)
 
     def review(self) -> tuple[dict[str, float], Image.Image]:
         dated = ~np.isnan(self.photos["age"])
@@ -133,9 +139,9 @@ class DecoderTask(Task):
             with self.autocast():
                 edit = self.network(skips, self.codes[indices], source_ages, ages, 0 * ages)
             columns.append(_applied(source, edit))
-            codes, apparent = self._judge(columns[-1], WHOLE_HEAD)
+            codes, logits = self.encoder.heads(self._feature_maps(columns[-1], WHOLE_HEAD)[-1])
             likeness.append(torch.cosine_similarity(codes, self.codes[indices]).mean().item())
-            errors.append((apparent - age).abs().mean().item())
+            errors.append((expected_age(logits) - age).abs().mean().item())
         figures = {
             "encoder_likeness": float(np.mean(likeness)),
             "encoder_age_error": float(np.mean(errors)),
@@ -145,36 +151,39 @@ class DecoderTask(Task):
         )
 
     def _teach_critic(
-        self, pictures: Tensor, source_ages: Tensor, ages: Tensor, strata: Tensor, pace: float
+        self, views: list[Tensor], source_ages: Tensor, ages: Tensor, strata: Tensor, pace: float
     ) -> dict[str, Tensor]:
-        """`pictures` is the real faces and then the aged ones."""
+        """`views` is pictures and their feature maps, each with the real faces before the aged ones."""
         self.critic.requires_grad_(True)
         with self.autocast():
-            fine, coarse = self.critic(pictures)
-            real, fake = zip(fine.chunk(2), coarse.chunk(2), strict=True)
+            real, fake = zip(
+                *(layer.chunk(2) for layer in self.critic(views[0], views[1:])), strict=True
+            )
             scores = [self.critic.realism(side, ages, strata) for side in (real, fake)]
-            misdated = self.critic.realism(real, source_ages, strata)[1]
+            misdated = self.critic.realism(real, source_ages, strata)[1:]
             phase = self.critic.phase(real)
         hinge = torch.stack([*map(losses.critic_hinge, *scores)]).mean()
         # A real face under a far-off age is also wrong, which sharpens the sense of age.
         far = (age_phase(ages) - age_phase(source_ages)).abs() > 1.5
-        mismatch = ((1 + misdated).relu().mean((1, 2)) * far).mean()
+        mismatch = torch.stack(
+            [
+                (1 + wrong - right).relu().mean((1, 2)) * far
+                for wrong, right in zip(misdated, scores[0][1:], strict=True)
+            ]
+        ).mean()
         age = losses.age_estimation(phase, age_phase(ages))
-        self._update(self.critic, hinge + 0.3 * mismatch + age, pace)
+        self.critic_optimiser.step(hinge + mismatch + 0.5 * age, pace)
         return {"critic": hinge, "critic_age": age}
 
     def _encoder_losses(
-        self, source: Tensor, aged: Tensor, window: Window, source_ages: Tensor, ages: Tensor
+        self, features: Tensor, source_codes: Tensor, source_ages: Tensor, ages: Tensor
     ) -> dict[str, Tensor]:
-        with torch.no_grad():
-            before, _ = self._judge(source[:JUDGED], window)
-        after, apparent = self._judge(aged[:JUDGED], window)
-        wanted = age_phase(ages[:JUDGED])
+        codes, logits = self.encoder.heads(features)
         # Real faces drift too, so likeness is asked for only up to what the gap allows.
-        allowed = 0.9 - 0.075 * (wanted - age_phase(source_ages[:JUDGED])).abs()
+        allowed = 0.82 - 0.06 * (age_phase(ages) - age_phase(source_ages)).abs()
         return {
-            "identity": (allowed - torch.cosine_similarity(before, after)).relu().mean(),
-            "apparent_age": losses.age_estimation(age_phase(apparent), wanted),
+            "identity": (allowed - torch.cosine_similarity(codes, source_codes)).relu().mean(),
+            "apparent_age": losses.age_estimation(age_phase(expected_age(logits)), age_phase(ages)),
         }
 
     def _growth_loss(
@@ -188,22 +197,16 @@ class DecoderTask(Task):
         found = functional.grid_sample(_whole(flow, window, 0), places, align_corners=False)
         return functional.smooth_l1_loss(found[:, :, 0].mT, before - after)
 
-    def _update(self, module: nn.Module, loss: Tensor, pace: float) -> None:
-        optimiser = self.optimisers[module]
-        optimiser.param_groups[0]["lr"] = self.preset.rate * pace
-        optimiser.zero_grad()
-        torch.autograd.backward(loss)
-        optimiser.step()
-
-    def _judge(self, pictures: Tensor, window: Window) -> tuple[Tensor, Tensor]:
+    def _feature_maps(
+        self, pictures: Tensor, window: Window, stages: int | None = None
+    ) -> list[Tensor]:
         rows, columns = (
             slice(start, start + crops.IDENTITY_SIZE) for start in crops.HEAD_OFFSET[::-1]
         )
         identity = _whole(pictures, window, -1)[..., rows, columns]
-        codes, logits = self.encoder(
-            identity.to(self.device.dtype, memory_format=torch.channels_last)
+        return self.encoder.feature_maps(
+            identity.to(self.device.dtype, memory_format=torch.channels_last), stages
         )
-        return codes, expected_age(logits)
 
     def _crops(
         self, indices: np.ndarray, window: Window, rng: np.random.Generator | None = None
