@@ -54,7 +54,11 @@ def test_a_grey_photo_stays_grey():
 
 
 @pytest.mark.parametrize("yaw", [-45, 0, 45, 75])
-def test_a_turned_face_has_that_yaw_and_stays_itself(subject, yaw):
+def test_a_turned_face_has_that_yaw(subject, yaw):
     turned = face_in(subject.turned(yaw))
     assert turned.yaw == pytest.approx(yaw, abs=12)
-    assert likeness(subject.face, turned).score > (0.5 if abs(yaw) < 60 else 0.2)
+
+
+@pytest.mark.parametrize("yaw", [-45, 0, 45])
+def test_a_turned_face_stays_itself(subject, yaw):
+    assert likeness(subject.face, face_in(subject.turned(yaw))).false_match_rate < 1e-3

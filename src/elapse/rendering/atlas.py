@@ -19,12 +19,14 @@ class Atlas:
         # What is painted varies slowly, so half the resolution loses nothing.
         self._hits = self._surface.look(np.zeros(3), np.eye(3), 1, size // 2)
 
-        _, down, back = smoothed(mean_head, triangles)[0].T
+        across, down, back = smoothed(mean_head, triangles)[0].T
         on_face = np.zeros_like(mean_head)
         on_face[: skull.FACE_POINTS] = 1
         self.on_face = ramp(smoothed(on_face, triangles)[0][:, 0], 0.75, 1)
         self.scalp = ramp(back - down, 0.7, 1.1) * ramp(down, -0.8, -1.1)
-        self.ears = ramp(down, -0.7, -0.4) * (1 - self.on_face)
+        self.sides = ramp(down, -0.7, -0.4) * np.maximum(
+            1 - self.on_face, ramp(np.abs(across), 0.6, 0.75)
+        )
         self.back = self.painted(ramp(back - 0.6 * down, 0.15, 0.6))
         # Under the jaw the head fades out, and the neck shows through.
         throat = ramp(down + 0.5 * back, 0.35, 0.95) * (1 - self.on_face)

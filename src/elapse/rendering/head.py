@@ -30,9 +30,11 @@ class Head:
 
         colours = sampled(resized(portrait, 256), places).astype(np.float32)
         unlike_background = np.abs(colours - sampled(continued(portrait, outside), places)).max(1)
-        # Ears vary too much to predict, so there only colour tells the head from what is behind it.
+        # Ears and jaws vary too much to fit exactly, so there colour tells the head from what is behind it.
         seen = self._facing(normals) * ramp(sampled(in_photo, places), 0.5, 1)
-        seen *= 1 - atlas.ears * ramp(unlike_background, 55, 25)
+        seen *= 1 - atlas.sides * ramp(normals @ -self.pose.rotation[2], 0.8, 0.6) * ramp(
+            unlike_background, 55, 25
+        )
         self._texture = self._textured(portrait, places, seen)
         jaw = seen * atlas.on_face * (vertices[:, 1] > 0.4) * (np.abs(vertices[:, 0]) > 0.5) + 1e-6
         self._backdrop = backdrop(portrait, outside, _NECK_SHADE * np.average(colours, 0, jaw))

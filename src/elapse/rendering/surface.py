@@ -55,7 +55,7 @@ def smoothed(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, .
     mesh = o3d.geometry.TriangleMesh(
         o3d.utility.Vector3dVector(vertices.astype(np.float64)),
         o3d.utility.Vector3iVector(triangles.astype(np.int32)),
-    ).subdivide_loop(2)
+    ).subdivide_loop(1)
     mesh.compute_vertex_normals()
     return np.array(mesh.vertices), np.array(mesh.triangles), np.array(mesh.vertex_normals)
 

@@ -19,7 +19,7 @@ PRESETS: dict[str, dict[str, Preset]] = {
         "decoder": Preset(
             90,
             12,
-            1.5e-3,
+            2e-3,
             {
                 "adversarial": 2,
                 "age": 0.4,

@@ -2,10 +2,9 @@
 
 import hashlib
 import itertools
-from collections import deque
-from collections.abc import Container, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,13 +15,15 @@ from elapse.engine.faces.face import NO_FACE, Analysis, Face
 from elapse.engine.faces.finding import SURE_LOGIT, Sighting, find_faces
 from elapse.engine.faces.fitting import fit_at, fit_faces
 from elapse.engine.models import BATCH, Models, shipped_models
+from elapse.engine.networks.parallel import side_by_side
 from elapse.engine.photos.decoding import Decoded, decode
 from elapse.engine.photos.files import PhotoFile
 
 # Faces are looked for in a copy whose longer side is one to two times this.
 WORKING_SIDE = 1600
-_BATCH_BYTES = 48 * 2**20
-_READ_AHEAD = 3
+_FILE_BYTES = 8 * 2**20
+_PIXEL_BYTES = 32 * 2**20
+T = TypeVar("T")
 _Read = tuple[Analysis, Decoded | None]
 
 
@@ -31,15 +32,17 @@ def analyse(files: Iterable[PhotoFile], known: Container[str] = ()) -> Iterator[
 
     A file whose SHA-256 is `known` is only hashed.
     """
-    batch: list[_Read] = []
-    weight = 0
-    for analysis, photo in _read_ahead(files, known):
-        batch.append((analysis, photo))
-        weight += len(analysis.content) + (photo.pixels.nbytes if photo else 0)
-        if len(batch) == BATCH or weight > _BATCH_BYTES:
-            yield from _analyse_batch(shipped_models(), batch)
-            batch, weight = [], 0
-    yield from _analyse_batch(shipped_models(), batch)
+    models = shipped_models()
+
+    def work(group: list[PhotoFile]) -> list[Analysis]:
+        reads = (_read(file, known) for file in group)
+        batches = _grouped(
+            reads, lambda read: read[1].pixels.nbytes if read[1] else 0, _PIXEL_BYTES
+        )
+        return [analysis for batch in batches for analysis in _analyse_batch(models, batch)]
+
+    for analyses in side_by_side(work, _grouped(files, PhotoFile.size, _FILE_BYTES)):
+        yield from analyses
 
 
 def analyse_at(content: bytes, frames: Sequence[np.ndarray]) -> list[Face]:
@@ -50,13 +53,17 @@ def analyse_at(content: bytes, frames: Sequence[np.ndarray]) -> list[Face]:
     return describe_faces(models, [(photo, fit.mesh) for fit in fits])
 
 
-def _read_ahead(files: Iterable[PhotoFile], known: Container[str]) -> Iterator[_Read]:
-    with ThreadPoolExecutor(2, "elapse-decode") as pool:
-        submitted = (pool.submit(_read, file, known) for file in files)
-        waiting = deque(itertools.islice(submitted, _READ_AHEAD))
-        while waiting:
-            yield waiting.popleft().result()
-            waiting.extend(itertools.islice(submitted, 1))
+def _grouped(items: Iterable[T], weigh: Callable[[T], int], most: int) -> Iterator[list[T]]:
+    """Batches, cut short when they get heavy, so that memory stays bounded."""
+    group, weight = [], 0
+    for item in items:
+        group.append(item)
+        weight += weigh(item)
+        if len(group) == BATCH or weight > most:
+            yield group
+            group, weight = [], 0
+    if group:
+        yield group
 
 
 def _read(file: PhotoFile, known: Container[str]) -> _Read:

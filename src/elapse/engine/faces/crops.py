@@ -4,6 +4,8 @@ A frame is a 2x3 similarity matrix from crop pixels to photo pixels. Coordinates
 the top-left pixel's centre is (0.5, 0.5).
 """
 
+import cmath
+
 import numpy as np
 
 SHAPE_SIZE = 96
@@ -56,17 +58,18 @@ def upright_frame(centre: np.ndarray, size: float, points: np.ndarray) -> np.nda
 def mesh_frame(mesh: np.ndarray) -> np.ndarray:
     """The shape network's frame around a face that is already fitted."""
     points = key_points(mesh)
-    upright = mesh[:, :2] @ (1, 1j) / _roll(points)
+    roll = _roll(points)
+    upright = (mesh[:, 0] + 1j * mesh[:, 1]) / roll
     low = complex(upright.real.min(), upright.imag.min())
     high = complex(upright.real.max(), upright.imag.max())
-    centre = (low + high) / 2 * _roll(points)
+    centre = (low + high) / 2 * roll
     size = max((high - low).real, (high - low).imag)
     return upright_frame(np.array([centre.real, centre.imag]), size, points)
 
 
 def _roll(points: np.ndarray) -> complex:
-    down = (points[3:].sum(0) - points[:2].sum(0)) @ (1, 1j)
-    return complex(np.exp(1j * np.angle(down / 1j)))
+    x, y = (points[3] + points[4] - points[0] - points[1]).tolist()
+    return cmath.rect(1, cmath.phase(complex(y, -x)))
 
 
 def frame_scale(frame: np.ndarray) -> float:

@@ -1,9 +1,11 @@
 """Cutting a crop out of a picture without aliasing."""
 
+import math
+
 import cv2
 import numpy as np
 
-from elapse.engine.faces.crops import composed, frame_scale, mapped
+from elapse.engine.faces.crops import composed, frame_scale
 
 
 def index_matrix(frame: np.ndarray) -> np.ndarray:
@@ -13,11 +15,12 @@ def index_matrix(frame: np.ndarray) -> np.ndarray:
 
 def covered_region(frame: np.ndarray, size: int, shape: tuple[int, ...]) -> tuple[slice, slice]:
     """The rows and columns of a picture that a crop touches; never empty."""
-    corners = mapped(frame, np.array([[0, 0], [size, 0], [0, size], [size, size]], float))
-    limit = np.array([shape[1], shape[0]])
-    low = np.clip(np.floor(corners.min(0)) - 1, 0, limit - 1).astype(int)
-    high = np.clip(np.ceil(corners.max(0)) + 1, low + 1, limit).astype(int)
-    return slice(low[1], high[1]), slice(low[0], high[0])
+    spans = []
+    for (a, b, start), limit in zip(frame.tolist(), shape[1::-1], strict=True):
+        middle, reach = start + (a + b) * size / 2, (abs(a) + abs(b)) * size / 2 + 1
+        low = min(max(math.floor(middle - reach), 0), limit - 1)
+        spans.append(slice(low, min(max(math.ceil(middle + reach), low + 1), limit)))
+    return spans[1], spans[0]
 
 
 def cut(pixels: np.ndarray, frame: np.ndarray, size: int, extend: bool = False) -> np.ndarray:

@@ -50,6 +50,13 @@ class PhotoFile:
     def stem(self) -> str:
         return as_text(self.path.stem)
 
+    def size(self) -> int:
+        """In bytes, or 0 if that cannot be told."""
+        try:
+            return self.path.stat().st_size if self.content is None else len(self.content)
+        except (OSError, ValueError):
+            return 0
+
     def read(self) -> bytes:
         if self.problem:
             raise ElapseError(self.problem)
@@ -60,7 +67,7 @@ class PhotoFile:
                 raise ElapseError("The folder holds no photos.")
             if not self.path.is_file():
                 raise ElapseError("There is no such file.")
-            if self.path.stat().st_size > LARGEST_FILE:
+            if self.size() > LARGEST_FILE:
                 raise ElapseError(f"The file is larger than the limit of {LARGEST_FILE >> 30} GB.")
             return self.path.read_bytes()
         except OSError as error:

@@ -35,7 +35,7 @@ from elapse.training.tasks.task import Task
 WHOLE_HEAD_SHARE = 0.35
 # Low, as two networks that chase each other need.
 MOMENTUM = 0.6
-LEARNER_PACE = 0.6
+LEARNER_PACE = 0.4
 AVERAGING = 0.005
 REVIEW_AGES = (3, 8, 15, 30, 50, 70, 85)
 _CHEEKS = (slice(84, 104), slice(56, 104))
@@ -172,7 +172,7 @@ class DecoderTask(Task):
             ]
         ).mean()
         age = losses.age_estimation(phase, age_phase(ages))
-        self.critic_optimiser.step(hinge + mismatch + 0.5 * age, pace)
+        self.critic_optimiser.step(4 * hinge + mismatch + 0.5 * age, pace)
         return {"critic": hinge, "critic_age": age}
 
     def _encoder_losses(
