@@ -1,5 +1,6 @@
 """The main window: it only arranges the panels and pages, and wires them to each other."""
 
+import gc
 from typing import cast
 
 from PySide6.QtCore import QByteArray, Qt
@@ -90,7 +91,10 @@ class MainWindow(QMainWindow):
         def work() -> str:
             from elapse.engine.models import shipped_models
 
-            return shipped_models().warmed().device.label
+            models = shipped_models().warmed()
+            # Otherwise each full collection walks all of torch's objects, and stalls the window.
+            gc.freeze()
+            return models.device.label
 
         self.session.frames.submit(
             work, lambda device: self.device.setText(f"Running on {device}"), "warm up"

@@ -113,7 +113,9 @@ class Session(QObject):
                 self.complain(READ_ONLY_NOTICE)
             # Loading now encodes faces again after a model update, and makes the first search quick.
             self.jobs.start(
-                "Loading the gallery", lambda progress: self.gallery(case, progress), lambda _: None
+                "Loading the gallery",
+                lambda progress: self.gallery(case, progress).ranker,
+                lambda _: None,
             )
             then()
 
