@@ -8,7 +8,7 @@ import pytest
 from elapse.engine.cases import browsing, storing
 from elapse.engine.cases.case import Case
 from elapse.engine.cases.importing.enrolment import enrol
-from elapse.engine.cases.importing.entries import Entry
+from elapse.engine.cases.importing.entries import Entry, named_by_folder
 from elapse.engine.cases.organising import people, purging
 from elapse.engine.cases.organising.suggestions import suggest_groups
 from elapse.engine.cases.searching import decisions, gallery, history, searches
@@ -73,6 +73,14 @@ def test_a_shared_stem_does_not_make_one_person(case, photos):
     add(case, photos.probe, "1")
     assert len(set(names(case))) == 3
     assert names(case)[2] == "1"
+
+
+def test_folders_give_names(photos):
+    for opened in ([photos.people], sorted(photos.people.iterdir())):
+        assert [entry.person for entry in named_by_folder(opened)] == ["Collins"] * 2 + [
+            "Hopper"
+        ] * 2
+    assert [entry.person for entry in named_by_folder([photos.probe])] == [""]
 
 
 def test_people_listed_as_unknown_stay_apart(case, photos):

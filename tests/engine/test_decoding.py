@@ -7,7 +7,7 @@ from PIL import ExifTags, Image, ImageCms
 
 from elapse.engine.errors import ElapseError
 from elapse.engine.photos import synthetic
-from elapse.engine.photos.decoding import decode
+from elapse.engine.photos.decoding import decode, read_photo
 from elapse.engine.photos.files import PhotoFile, photo_files
 from tests.samples import collins, encode, hopper
 
@@ -86,6 +86,16 @@ def test_a_gigapixel_is_refused_from_its_header():
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     with pytest.raises(ElapseError, match="limit of 300 megapixels"):
         decode(bytes(png))
+
+
+def test_a_heavy_gigapixel_tiff_is_refused_without_being_read(tmp_path, monkeypatch):
+    tiff = encode(Image.new("L", (777, 777)), "TIFF", compression="jpeg")
+    with (tmp_path / "scan.tif").open("wb") as file:
+        file.write(tiff.replace(struct.pack("<HIH", 3, 1, 777), struct.pack("<HIH", 3, 1, 40_000)))
+        file.truncate(1_600_000_000)
+    monkeypatch.delattr(PhotoFile, "read")
+    with pytest.raises(ElapseError, match="limit of 300 megapixels"):
+        read_photo(PhotoFile(tmp_path / "scan.tif"))
 
 
 def test_a_200_megapixel_scan_opens():

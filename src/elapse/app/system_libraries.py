@@ -17,7 +17,7 @@ _PACKAGES = {
     "libusb-1.0.so.0": ("libusb-1.0-0", "libusb1", "libusb"),
     "libEGL.so.1": ("libegl1", "libglvnd-egl", "libglvnd"),
     "libGL.so.1": ("libgl1", "libglvnd-glx", "libglvnd"),
-    "libgomp.so.1": ("libgomp1", "libgomp", "gcc-libs"),
+    "libidn2.so.0": ("libidn2-0", "libidn2", "libidn2"),
     "libglib-2.0.so.0": ("libglib2.0-0", "glib2", "glib2"),
     "libdbus-1.so.3": ("libdbus-1-3", "dbus-libs", "dbus"),
     "libfontconfig.so.1": ("libfontconfig1", "fontconfig", "fontconfig"),

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QMimeData
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog, QRadioButton, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from elapse.app.window.dialogs import simple
 from elapse.app.window.dialogs.video import pick_stills
+from elapse.app.window.dialogs.who import ask_who
 from elapse.app.window.focus import Focus
 from elapse.app.window.session import Session
-from elapse.app.window.widgets.parts import label, row
 from elapse.engine.cases.case import is_case
-from elapse.engine.cases.importing.entries import Entry, folder_name
+from elapse.engine.cases.importing.entries import Entry, folder_names
 from elapse.engine.cases.importing.lists import LIST_SUFFIXES, read_list
 from elapse.engine.cases.organising import people
 from elapse.engine.cases.searching import searches
@@ -66,7 +67,11 @@ class Importer:
             self._session.open_case(Path(folder), create=True, then=then)
 
     def add_loose(self) -> None:
-        self._with_case(self._ask_who)
+        files, folders = list(self._session.loose), list(self._folders)
+        ask = partial(self._ask_who, files)
+        self._with_case(
+            lambda: self._session.queries.submit(lambda: folder_names(files, folders), ask)
+        )
 
     def add_list(self, path: Path) -> None:
         self._with_case(lambda: self._enrol(lambda: read_list(path)))
@@ -80,49 +85,11 @@ class Importer:
         else:
             self.new_case(then)
 
-    def _ask_who(self) -> None:
-        files, folders = list(self._session.loose), list(self._folders)
-        if not files:
-            self._session.tell("Drop or open some photos first.")
-            return
-        unnamed = QRadioButton("I don't know yet: label each face with its file's name")
-        one, by_folder = (
-            QRadioButton("All show"),
-            QRadioButton("The folder has a folder for each person, which gives the name"),
-        )
-        unnamed.setChecked(True)
-        name = simple.name_edit(self._session.contents.names)
-        name.textEdited.connect(one.click)
+    def _ask_who(self, files: list[PhotoFile], by_folder: list[str]) -> None:
+        def add(names: Sequence[str]) -> None:
+            self._enrol(lambda: [*map(Entry, files, names)])
 
-        def add() -> None:
-            person, use_folders = name.text() * one.isChecked(), by_folder.isChecked()
-            self._enrol(
-                lambda: [
-                    Entry(file, folder_name(file.path, folders) if use_folders else person)
-                    for file in files
-                ]
-            )
-
-        question = label(
-            f"Who is in {'this photo' if len(files) == 1 else f'these {len(files):,} photos'}?",
-            "heading",
-        )
-        note = label(
-            "Originals are copied into the case untouched. Where a photo has several "
-            "faces, you will choose who gets the name.",
-            "muted",
-        )
-        simple.ask(
-            self._window,
-            "Add to case",
-            "Add",
-            add,
-            question,
-            unnamed,
-            row(one, name),
-            by_folder,
-            note,
-        )
+        ask_who(self._window, by_folder, self._session.contents.names, add)
 
     def _ask_name(self) -> None:
         analysis, record, number = self._focus.analysis, self._focus.record, self._focus.number

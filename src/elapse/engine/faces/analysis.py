@@ -16,7 +16,7 @@ from elapse.engine.faces.finding import SURE_LOGIT, Sighting, find_faces
 from elapse.engine.faces.fitting import fit_at, fit_faces
 from elapse.engine.models import BATCH, Models, shipped_models
 from elapse.engine.networks.parallel import side_by_side
-from elapse.engine.photos.decoding import Decoded, decode
+from elapse.engine.photos.decoding import Decoded, decode, read_photo
 from elapse.engine.photos.files import PhotoFile
 
 # Faces are looked for in a copy whose longer side is one to two times this.
@@ -68,7 +68,7 @@ def _grouped(items: Iterable[T], weigh: Callable[[T], int], most: int) -> Iterat
 
 def _read(file: PhotoFile, known: Container[str]) -> _Read:
     try:
-        content = file.read()
+        content = read_photo(file)
         digest = hashlib.sha256(content).hexdigest()
         if digest in known:
             return Analysis(

@@ -34,11 +34,6 @@ class Edit(NamedTuple):
     attention: Tensor
 
 
-def retouched(pictures: Tensor, detail: Tensor, colour: Tensor, detail_gain: Tensor) -> Tensor:
-    """AIM equation 13, with the feature map written as the picture plus a change."""
-    return torch.addcmul(pictures + colour, detail, detail_gain)
-
-
 class _Modulated(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -1,7 +1,11 @@
 """Any photo's bytes as upright 8-bit sRGB."""
 
 import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
@@ -9,15 +13,17 @@ from pillow_heif import register_heif_opener
 
 from elapse.engine.errors import ElapseError
 from elapse.engine.photos import synthetic
+from elapse.engine.photos.files import PhotoFile
 
 LARGEST_MEGAPIXELS = 300
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF", "BMP", "GIF", "JPEG2000", "PPM")
+_HEAVY_FILE = 32 * 2**20
 _QUARTER_TURNS = (5, 6, 7, 8)
 _SRGB = ImageCms.createProfile("sRGB")
 
 register_heif_opener()
-# Pillow refuses at twice this. The margin lets our own check speak first, with the photo's size.
-Image.MAX_IMAGE_PIXELS = 10**12
+# Pillow's own limit is below a large scan. Ours replaces it, and names the photo's size.
+Image.MAX_IMAGE_PIXELS = None
 
 
 @dataclass(frozen=True)
@@ -35,8 +41,28 @@ def decode(content: bytes, at_least: int | None = None) -> Decoded:
     """With `at_least`, a large photo is halved for as long as its longer side keeps that many pixels."""
     if not content:
         raise ElapseError("The file is empty.")
+    with _opened(io.BytesIO(content)) as image:
+        return _decode(image, at_least)
+
+
+def read_photo(file: PhotoFile) -> bytes:
+    """The file's bytes. A heavy file that is no photo, or too large a one, is refused from its header."""
+    if file.content is None and file.size() > _HEAVY_FILE and os.access(file.path, os.R_OK):
+        with file.path.open("rb") as stream, _opened(stream):
+            pass
+    return file.read()
+
+
+@contextmanager
+def _opened(stream: IO[bytes]) -> Iterator[Image.Image]:
     try:
-        return _decode(Image.open(io.BytesIO(content), formats=FORMATS), at_least)
+        image = Image.open(stream, formats=FORMATS)
+        if image.width * image.height > LARGEST_MEGAPIXELS * 10**6:
+            raise ElapseError(
+                f"The photo is {image.width:,} by {image.height:,} pixels, "
+                f"over the limit of {LARGEST_MEGAPIXELS} megapixels."
+            )
+        yield image
     except (ElapseError, MemoryError):
         raise
     except UnidentifiedImageError as error:
@@ -49,10 +75,6 @@ def decode(content: bytes, at_least: int | None = None) -> Decoded:
 
 def _decode(image: Image.Image, at_least: int | None) -> Decoded:
     width, height = image.size
-    if width * height > LARGEST_MEGAPIXELS * 10**6:
-        raise ElapseError(
-            f"The photo is {width:,} by {height:,} pixels, over the limit of {LARGEST_MEGAPIXELS} megapixels."
-        )
     suffix = {"JPEG": "jpg", "MPO": "jpg", "HEIF": "heic", "JPEG2000": "jp2"}.get(
         image.format or ""
     )

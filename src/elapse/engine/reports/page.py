@@ -14,6 +14,7 @@ from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.errors import ElapseError
 from elapse.engine.evaluation.subjects import evaluate_gallery
 from elapse.engine.matching import wording
+from elapse.engine.matching.ranking import BETA
 from elapse.engine.networks.records import JOBS, matching_key, model_record
 from elapse.engine.photos.decoding import encoded
 from elapse.engine.progress import Progress, unwatched
@@ -22,6 +23,11 @@ from elapse.engine.reports.plot import roc_picture
 
 CANDIDATES_SHOWN = 5
 UNDECIDED_SEARCHES_SHOWN = 20
+SETTINGS = (
+    "A score is the cosine between two faces' identity codes, adapted to their ages and to the gallery. "
+    f"A person's photos are fused by softmax, with a bandwidth of {BETA}. Ages come from dates where the "
+    "case has them, and are otherwise estimated. Each search's filters are given with it."
+)
 LIMITS = (
     "A candidate is a lead for a person to examine, never an identification.",
     "A low score excludes nobody. Across many years, and for young children, the right "
@@ -67,7 +73,7 @@ def report_html(case: Case, searches: Sequence[int] = (), progress: Progress = u
         [
             f"<html><head><style>{_STYLE}</style></head><body><h1>Case report: {_text(case.name)}</h1>",
             _table([*((name, _text(fact)) for name, fact in facts), latest]),
-            "<h2>Limits</h2><ul>",
+            f"<h2>Settings</h2><p>{SETTINGS}</p><h2>Limits</h2><ul>",
             *(f"<li>{limit}</li>" for limit in LIMITS),
             "</ul>",
             *(_search(Finding.of(case, search)) for search in searches),

@@ -39,7 +39,7 @@ class Subject:
 
     def aged_photo(self, source_age: float, age: float, sex: str | None = None) -> np.ndarray:
         """The whole photo at its own resolution, with the face aged."""
-        return self._photo_ager.aged(source_age, age, sex, fine=True)
+        return self._photo_ager.aged(source_age, age, sex)
 
     def upright_portrait(self) -> np.ndarray:
         return self.portrait.matted(self.portrait.pixels)

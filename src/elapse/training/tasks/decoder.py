@@ -17,7 +17,6 @@ from elapse.engine.networks.decoder import (
     Decoder,
     Edit,
     Window,
-    retouched,
 )
 from elapse.engine.networks.device import Device
 from elapse.engine.networks.encoder import Encoder, expected_age
@@ -231,10 +230,11 @@ class DecoderTask(Task):
 
 
 def _applied(pictures: Tensor, edit: Edit) -> Tensor:
+    """AIM equation 13, then the flow: what `Ager` does to a photo, but with gradients."""
     taps = (-0.5 * (torch.arange(-2, 3, device=pictures.device) / DETAIL_SIGMA) ** 2).exp()
     kernel = (taps[:, None] * taps / taps.sum() ** 2).expand(3, 1, 5, 5)
     smooth = functional.conv2d(functional.pad(pictures, (2,) * 4, "replicate"), kernel, groups=3)
-    edited = retouched(pictures, pictures - smooth, edit.colour, edit.detail_gain)
+    edited = pictures + edit.colour + edit.detail_gain * (pictures - smooth)
     # Bicubic, because bilinear resampling blurs enough for the discriminator to tell.
     return augmentation.displaced(edited, edit.flow * 2 / pictures.shape[-1], "bicubic")
 

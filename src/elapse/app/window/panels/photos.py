@@ -80,10 +80,10 @@ def _cards(case: Case | None, keys: Sequence[PhotoKey]) -> list[Card]:
 
 
 def _loose_card(file: PhotoFile) -> Card:
-    from elapse.engine.photos.decoding import decode
+    from elapse.engine.photos.decoding import decode, read_photo
 
     try:
-        preview = Picture.of(decode(file.read(), 128).pixels).levels[-1]
+        preview = Picture.of(decode(read_photo(file), 128).pixels).levels[-1]
     except ElapseError:
         return Card(QImage(), [file.path.name], "Unreadable")
     return Card(preview, [file.path.name], "Not in case")

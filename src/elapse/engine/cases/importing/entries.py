@@ -1,6 +1,6 @@
 """A photo to enrol, with what the user knows about it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,17 +18,26 @@ class Entry:
     notes: str = ""
 
 
-def folder_name(photo: Path, opened: Iterable[Path]) -> str:
-    """The person whose folder holds the photo, below the folders that the user opened.
+def folder_names(files: Sequence[PhotoFile], opened: Sequence[Path]) -> list[str]:
+    """Whose folder each photo is in, given the folders that the user opened.
 
-    A folder just inside an opened one is a person, however deep their photos lie. A photo that
-    lies directly in an opened folder gets no name, since that folder may be a whole collection.
+    An opened folder that holds only photos is one person. In any other, each folder just inside it
+    is one person, however deep their photos lie, and loose photos get no name.
     """
+    names = [""] * len(files)
     for folder in opened:
-        if photo.is_relative_to(folder) and len(below := photo.relative_to(folder).parts) > 1:
-            return below[0]
-    return ""
+        depth = len(folder.parts)
+        inside = {
+            index: file.path.parts[depth:-1]
+            for index, file in enumerate(files)
+            if len(file.path.parts) > depth and file.path.parts[:depth] == folder.parts
+        }
+        own_name = "" if any(inside.values()) else folder.resolve().name
+        for index, below in inside.items():
+            names[index] = below[0] if below else own_name
+    return names
 
 
 def named_by_folder(folders: Sequence[Path]) -> list[Entry]:
-    return [Entry(file, folder_name(file.path, folders)) for file in photo_files(folders)]
+    files = photo_files(folders)
+    return [*map(Entry, files, folder_names(files, folders))]
