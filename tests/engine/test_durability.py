@@ -41,3 +41,5 @@ def test_every_acknowledged_change_survives(tmp_path, photos, mode, refusals):
     assert added <= statuses.keys()
     assert {statuses[name] for name in edited} == {"missing"}
     assert verify(case).problems == []
+    if mode != "kill":
+        assert len(list(case.folder.glob("originals/*/*"))) == len(statuses)

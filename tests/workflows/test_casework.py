@@ -142,8 +142,13 @@ def test_a_list_asks_which_face_has_the_name(user, photos, tmp_path):
     assert "No face was found" in user.news
     user.click_card(user.window.photos.grid, 0)
     assert "came with the name Roe" in user.window.face.warnings.text()
-    user.click(user.window.face.name)
-    user.answer()
+    page = user.window.gallery
+    user.open_tab(page)
+    page.status.setCurrentText("Name not placed")
+    user.settle()
+    user.click_card(page.grid, 0)
+    user.click(page.details.claim)
+    assert page.grid.keys == []
     assert (user.window.focus.record.name, user.window.focus.record.questions) == ("Roe", [])
 
 

@@ -74,11 +74,11 @@ def test_the_main_job(open_window, photos, tmp_path, monkeypatch):
     window.menus.recent.actions()[0].trigger()
     user.settle()
     assert sorted(user.lines(window.photos.grid)) == [
-        "1.jpg",
-        "1.jpg",
-        "2.jpg",
-        "2.jpg",
-        "probe.jpg",
+        "1",
+        "1",
+        "2",
+        "2",
+        "probe",
     ]
     user.open_tab(window.gallery)
     assert user.lines(window.gallery.grid) == ["Collins", "Collins", "Hopper", "Hopper"]

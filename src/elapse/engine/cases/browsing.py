@@ -50,7 +50,7 @@ class StoredFace:
 
     @property
     def questions(self) -> list[str]:
-        question = f"This photo came with the name {self.claimed_name}. Give it to the right face."
+        question = f"This photo came with the name {self.claimed_name}. Whose is it?"
         return [question] * bool(self.claimed_name)
 
     @property

@@ -112,3 +112,13 @@ def stored_face_like(database: Database, photo_id: int, face: Face) -> sqlite3.R
         if np.linalg.norm(offset) < crops.SHAPE_SIZE / 6:
             return stored_face(database, photo_id, number)
     return None
+
+
+def remove_spare_originals(case: Case) -> None:
+    """Delete the files that no photo names. The write lock keeps this from racing an import."""
+    with case.writing() as database:
+        kept = {
+            case.original(*row) for row in database.execute("SELECT sha256, suffix FROM photos")
+        }
+        for path in set((case.folder / "originals").glob("*/*")) - kept:
+            path.unlink()

@@ -53,11 +53,10 @@ def search_summary(best: Likeness | None, people_searched: int) -> str:
         return "There is nobody to rank: the gallery is empty, or the filters leave nobody."
     strangers = best.false_match_rate * people_searched
     expected = f"{'fewer than' if best.rarer else 'about'} {float(f'{strangers:.2g}'):,g}"
-    verdict = (
-        "The first candidate stands out"
-        if is_credible(best, people_searched)
-        else "No candidate stands out"
-    )
+    verdict = "No candidate stands out"
+    if is_credible(best, people_searched):
+        how = "stands out" if strangers < STANDS_OUT else "scores beyond the measured rates"
+        verdict = f"The first candidate {how}"
     return (
         f"{verdict}: in a gallery of {people_searched:,}, {expected} strangers would score as high."
     )

@@ -62,6 +62,8 @@ class GalleryPage(QWidget):
             row(self.filter, self.status, self.groups, self.suggest), self.grid, self._count, tools
         )
         self.setLayout(row(browser, self.details, margin=10))
+        for filtered in (self.filter.textChanged, self.status.currentIndexChanged):
+            filtered.connect(lambda: self.groups.setCurrentIndex(0))
         for changed in (
             self.filter.textChanged,
             self.status.currentIndexChanged,

@@ -18,7 +18,7 @@ from elapse.engine.cases.browsing import StoredFace
 from elapse.engine.cases.organising import people
 from elapse.engine.cases.statuses import STATUSES
 
-_DATE_HINT = "2009-04-03, 2009, c. 2009"
+_DATE_HINT = "Such as 2009-04-03 or c. 2009"
 
 
 class PersonPanel(QScrollArea):
@@ -39,6 +39,7 @@ class PersonPanel(QScrollArea):
         )
         self._warnings, self._source = label(role="warning"), label(role="muted")
         self.save = button("Save details", self._save, "primary")
+        self.claim = button("Give it to this face", self._claim)
         for field in (self.name, self.born, self.taken):
             field.returnPressed.connect(self.save.click)
         person = form(("Name", self.name), ("Born", self.born), ("Status", self.status))
@@ -51,7 +52,9 @@ class PersonPanel(QScrollArea):
             photo,
             self.photo_notes,
         )
-        self.setWidget(holder(column(*parts, self.save, self._warnings, self._source, STRETCH)))
+        self.setWidget(
+            holder(column(*parts, self.save, self._warnings, self.claim, self._source, STRETCH))
+        )
         self.show_face(None)
 
     def show_face(self, face: StoredFace | None) -> None:
@@ -65,6 +68,7 @@ class PersonPanel(QScrollArea):
         self._face = face
         self.setEnabled(bool(face))
         self.save.setEnabled(self._session.editable)
+        self.claim.setVisible(bool(face and face.claimed_name and self._session.editable))
         if not unchanged:
             name, born, status, notes, taken, photo_notes = _details(face) if face else ("",) * 6
             for field, text in ((self.name, name), (self.born, born), (self.taken, taken)):
@@ -78,6 +82,10 @@ class PersonPanel(QScrollArea):
             if face
             else "Select a face to see its details."
         )
+
+    def _claim(self) -> None:
+        if face := self._face:
+            self._session.edit(lambda case: people.move_faces(case, [face.id], face.claimed_name))
 
     def _save(self) -> None:
         if face := self._face:

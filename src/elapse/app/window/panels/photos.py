@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
@@ -73,7 +74,9 @@ def _cards(case: Case | None, keys: Sequence[PhotoKey]) -> list[Card]:
     for face in reversed(faces):
         enrolled = any(other.person for other in faces if other.photo == face.photo)
         badge = "Probe" if not enrolled else f"{face.faces_found} faces" * (face.faces_found > 1)
-        stored[face.photo] = Card(QImage.fromData(face.thumbnail), [face.photo_name], badge)
+        stored[face.photo] = Card(
+            QImage.fromData(face.thumbnail), [Path(face.photo_name).stem], badge
+        )
     return [
         _loose_card(key) if isinstance(key, PhotoFile) else stored.get(key, BLANK) for key in keys
     ]
@@ -85,5 +88,5 @@ def _loose_card(file: PhotoFile) -> Card:
     try:
         preview = Picture.of(decode(read_photo(file), 128).pixels).levels[-1]
     except ElapseError:
-        return Card(QImage(), [file.path.name], "Unreadable")
-    return Card(preview, [file.path.name], "Not in case")
+        return Card(QImage(), [file.stem], "Unreadable")
+    return Card(preview, [file.stem], "Not in case")

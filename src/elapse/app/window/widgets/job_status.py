@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from elapse.app.window.widgets.parts import button, label, named, row
+from elapse.app.window.widgets.parts import STRETCH, button, label, named, row
 from elapse.app.window.workers import Jobs
 
 
@@ -16,7 +16,7 @@ class JobStatus(QWidget):
         self._bar.setFixedSize(200, 10)
         self.cancel = button("Cancel", jobs.cancel)
         self.cancel.setStyleSheet("padding: 1px 10px")
-        self.setLayout(row(self._title, self._bar, self.cancel))
+        self.setLayout(row(self._title, self._bar, self.cancel, STRETCH))
         self.hide()
         jobs.progressed.connect(self._show)
         jobs.drained.connect(self.hide)

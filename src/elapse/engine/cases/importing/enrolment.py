@@ -3,13 +3,19 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from elapse.engine.cases import audit, dates, names
 from elapse.engine.cases.case import Case, Database
 from elapse.engine.cases.importing.entries import Entry
 from elapse.engine.cases.organising.people import Editor
-from elapse.engine.cases.storing import store_photo, stored_face, stored_photo
+from elapse.engine.cases.storing import (
+    remove_spare_originals,
+    store_photo,
+    stored_face,
+    stored_photo,
+)
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces.analysis import analyse
 from elapse.engine.faces.face import Analysis, check_face_number
@@ -92,6 +98,8 @@ def enrol(case: Case, entries: Sequence[Entry], progress: Progress = unwatched) 
             else str(error)
         )
         result.skipped += [Skipped(entry.file.label, reason) for entry in entries[done:]]
+        with suppress(ElapseError, OSError):
+            remove_spare_originals(case)
     return result
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from elapse.engine.cases import audit, names
 from elapse.engine.cases.case import AMONG, Case, Database
+from elapse.engine.cases.storing import remove_spare_originals
 from elapse.engine.errors import ElapseError
 
 ERASED = "[purged]"
@@ -85,12 +86,7 @@ def finish_erasing(case: Case) -> None:
             or not database.execute("SELECT 1 FROM facts WHERE name = 'erasing'").fetchone()
         ):
             return
-    with case.writing() as database:
-        kept = {
-            case.original(*row) for row in database.execute("SELECT sha256, suffix FROM photos")
-        }
-        for path in set((case.folder / "originals").glob("*/*")) - kept:
-            path.unlink()
+    remove_spare_originals(case)
     case.compact()
     with case.writing() as database:
         database.execute("DELETE FROM facts WHERE name = 'erasing'")
