@@ -29,6 +29,7 @@ def run(bench):
             f"{name}: age error",
             f"{np.mean(errors):.1f} years on {len(errors) / len(rows):.1%} of {len(rows)}",
         )
+    by_group(bench)
     rows = bench.labels("pointing04", "test")
     # The set's pan is positive toward the picture's left.
     errors = [
@@ -82,6 +83,18 @@ def fg_net(bench):
     inside = [(ages >= low) & (ages < high) for low, high in BANDS]
     reported = [1000 * (rates[strangers & band & band[:, None]] <= 1e-3).mean() for band in inside]
     show(f"Strangers per 1,000 reported at 1 in 1,000, ages {BANDS}", np.round(reported, 1))
+
+
+def by_group(bench):
+    """The set has no names, so all its photos count as strangers, though a few repeat a person."""
+    rows = bench.labels("utkface", "test")
+    _, rates = search_all(bench.scratch / "groups", [row["file"] for row in rows])
+    for key in ("sex", "group"):
+        labels = np.array([row[key] for row in rows])
+        for label in np.unique(labels):
+            pairs = (labels == label) & (labels == label)[:, None] & ~np.eye(len(rows), dtype=bool)
+            reported = f"{1000 * (rates[pairs] <= 1e-3).mean():.1f} of {pairs.sum() // 2:,} pairs"
+            show(f"UTKFace {key} {label}: strangers per 1,000 reported at 1 in 1,000", reported)
 
 
 def search_all(case, files):

@@ -14,10 +14,10 @@ class Preset:
 PRESETS: dict[str, dict[str, Preset]] = {
     "compact": {
         "finder": Preset(45, 32, 3e-3, {"presence": 1, "size": 2, "points": 8}),
-        "shape": Preset(30, 64, 2e-3, {"presence": 3, "mesh": 1, "rotation": 3, "form": 0.05}),
-        "encoder": Preset(120, 64, 2e-3, {"identity": 1, "features": 0.5, "age": 0.04}),
+        "shape": Preset(27, 64, 2e-3, {"presence": 3, "mesh": 1, "rotation": 3, "form": 0.05}),
+        "encoder": Preset(128, 64, 2e-3, {"identity": 1, "features": 0.5, "age": 0.04}),
         "decoder": Preset(
-            90,
+            54,
             12,
             2e-3,
             {

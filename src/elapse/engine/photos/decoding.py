@@ -86,7 +86,8 @@ def _decode(image: Image.Image, at_least: int | None) -> Decoded:
         and min(width, height) >= 2 * shrink
     ):
         shrink *= 2
-    image.draft(None, (width // shrink, height // shrink))
+    if suffix == ".jpg":
+        image.draft(None, (width // shrink, height // shrink))
     drafted = round(width / image.width)
     # Loading turns a TIFF upright and drops its tag, and a HEIC arrives upright without one.
     image.load()

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox
 
 from elapse.app.window.focus import Focus
@@ -82,6 +83,10 @@ class AgePage(SynthesisPage):
             lambda subject: subject.upright_portrait(),
             "Made by Elapse" if made else "",
         )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._use_known_age()
 
     def _start_at(self, age: float, basis: str) -> None:
         self._basis.setText(basis)
