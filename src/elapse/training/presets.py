@@ -17,7 +17,7 @@ PRESETS: dict[str, dict[str, Preset]] = {
         "shape": Preset(27, 64, 2e-3, {"presence": 3, "mesh": 1, "rotation": 3, "form": 0.05}),
         "encoder": Preset(128, 64, 2e-3, {"identity": 1, "features": 0.5, "age": 0.04}),
         "decoder": Preset(
-            54,
+            56,
             12,
             2e-3,
             {
@@ -30,6 +30,8 @@ PRESETS: dict[str, dict[str, Preset]] = {
                 "apparent_age": 0.2,
                 "growth": 0.5,
                 "tone": 6,
+                "hair_tint": 40,
+                "hair_variation": 40,
             },
         ),
     }

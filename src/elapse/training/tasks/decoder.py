@@ -37,6 +37,7 @@ MOMENTUM = 0.6
 LEARNER_PACE = 0.4
 AVERAGING = 0.005
 REVIEW_AGES = (3, 8, 15, 30, 50, 70, 85)
+_FACE = (slice(56, 140), slice(46, 114))
 _CHEEKS = (slice(84, 104), slice(56, 104))
 
 
@@ -104,7 +105,7 @@ class DecoderTask(Task):
             "variation": losses.total_variation(edit.colour)
             + losses.total_variation(edit.flow) / 8,
             "attention": losses.attention(edit.attention),
-            "tone": _whole(edit.colour, window, 0)[..., *_CHEEKS].mean((2, 3)).abs().mean(),
+            **_colour_losses(_whole(edit.colour, window, 0)),
             "growth": self._growth_loss(edit.flow, window, sources, targets),
             **self._encoder_losses(fake_maps[-1], self.codes[sources], source_ages, ages),
         }
@@ -237,6 +238,17 @@ def _applied(pictures: Tensor, edit: Edit) -> Tensor:
     edited = pictures + edit.colour + edit.detail_gain * (pictures - smooth)
     # Bicubic, because bilinear resampling blurs enough for the discriminator to tell.
     return augmentation.displaced(edited, edit.flow * 2 / pictures.shape[-1], "bicubic")
+
+
+def _colour_losses(colour: Tensor) -> dict[str, Tensor]:
+    """Skin keeps its tone, and hair may lighten or darken but not be painted over as skin."""
+    tint = (colour - colour.mean(1, keepdim=True)).abs()
+    return {
+        "tone": colour[..., *_CHEEKS].mean((2, 3)).abs().mean(),
+        "hair_tint": (tint.sum() - tint[..., *_FACE].sum()) / tint.numel(),
+        # The encoder's crop ends within the hair, and greying would otherwise stop at that line.
+        "hair_variation": losses.total_variation(functional.avg_pool2d(colour[..., :44, :], 4)),
+    }
 
 
 def _masked(pictures: Tensor, valid: Tensor) -> Tensor:
