@@ -46,6 +46,8 @@ class _Pairs:
     second_ages: np.ndarray
     hard: np.ndarray
     same: np.ndarray
+    group: np.ndarray
+    """The number of the set's group that both faces are in, or -1."""
 
     def in_bands(self, first: int, second: int) -> np.ndarray:
         bands = np.sort([tables.age_band(self.first_ages), tables.age_band(self.second_ages)], 0)
@@ -157,6 +159,7 @@ def _tuning_samples(photos: Photos) -> Iterator[_Sample]:
 def _pairs(photos: Photos, prior: Prior, sample: _Sample, as_gallery: bool) -> _Pairs:
     features, people = sample.features, photos["person"][sample.indices]
     vectors = Scorer(prior, features if as_gallery else None).vectors(features)
+    groups = np.unique(photos["group"][sample.indices], return_inverse=True)[1]
     a, b = np.triu_indices(len(features), 1)
     same = (people[a] == people[b]) & (people[a] != "")
     return _Pairs(
@@ -165,6 +168,7 @@ def _pairs(photos: Photos, prior: Prior, sample: _Sample, as_gallery: bool) -> _
         features.ages[b],
         features.hard[a] & features.hard[b],
         same,
+        np.where(groups[a] == groups[b], groups[a], -1),
     )
 
 
@@ -189,15 +193,20 @@ def _worst_excess(groups: list[np.ndarray]) -> np.ndarray:
 
 
 def _thresholds(sets: list[_Pairs]) -> tuple[np.ndarray, np.ndarray]:
-    """Thresholds that hold in every set, not merely on average, and the smallest rate that each supports."""
+    """Thresholds that hold in every set and group, and the smallest rate that each supports."""
     thresholds, counts = np.zeros((_BANDS, _BANDS, len(RATES))), np.zeros((_BANDS, _BANDS))
     everyone = np.concatenate([pairs.scores[~pairs.same] for pairs in sets])
     for first, second in itertools.combinations_with_replacement(range(_BANDS), 2):
-        groups = [
-            pairs.scores[~pairs.same & ~pairs.hard & pairs.in_bands(first, second)]
-            for pairs in sets
+        chosen = [
+            (pairs, ~pairs.same & ~pairs.hard & pairs.in_bands(first, second)) for pairs in sets
         ]
+        groups = [pairs.scores[mask] for pairs, mask in chosen]
         pooled = np.concatenate(groups)
+        groups += [
+            pairs.scores[mask & (pairs.group == group)]
+            for pairs, mask in chosen
+            for group in range(pairs.group.max(initial=-1) + 1)
+        ]
         steps = np.quantile(pooled if len(pooled) else everyone, 1 - RATES)
         steps += _worst_excess([group[:, None] - steps for group in groups])
         thresholds[first, second] = thresholds[second, first] = steps

@@ -50,10 +50,13 @@ def fit_faces(
                 crops.composed(sighting.frame, crops.similarity(t, _MIDDLE, _MIDDLE))
                 for t in (1j, -1, -1j)
             ]
-            fits[place] = max(
-                fit_at(models, [(pictures[index], t) for t in turns]), key=lambda f: f.logit
-            )
-    hopeful = [(*pair, fit) for pair, fit in zip(seen, fits, strict=True) if fit.logit > -2]
+            retries = fit_at(models, [(pictures[index], turn) for turn in turns])
+            fits[place] = max([fits[place], *retries], key=lambda fit: fit.logit)
+    hopeful = [
+        (index, sighting, fit)
+        for (index, sighting), fit in zip(seen, fits, strict=True)
+        if fit.logit > -2 or sighting.logit > SURE_LOGIT
+    ]
     # Correct the roll and locate the points again, as in the multi-pose paper's Figure 1.
     refits = fit_at(
         models, [(pictures[index], crops.mesh_frame(fit.mesh)) for index, _, fit in hopeful]
