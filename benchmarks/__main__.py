@@ -5,7 +5,8 @@ from pathlib import Path
 
 from benchmarks.bench import Bench
 
-PARTS = ("accuracy", "aging", "speed", "window")
+# The window goes first, while the models are still cold.
+PARTS = ("window", "speed", "accuracy", "aging")
 
 parser = argparse.ArgumentParser(
     "python -m benchmarks", description="Measure Elapse on the research sets."

@@ -1,43 +1,13 @@
 """Each network alone, and each command as a whole process, with the peer beside `add`."""
 
 import shutil
-import subprocess
-import sys
-import time
 import timeit
 
 import numpy as np
 import torch
-from PIL import Image
 
-from benchmarks.bench import show
+from benchmarks.bench import large_photos, seconds, show
 from elapse.engine.models import BATCH, shipped_models
-
-
-def seconds(*arguments, module="elapse"):
-    began = time.perf_counter()
-    subprocess.run([sys.executable, "-m", module, *map(str, arguments)], capture_output=True)
-    return time.perf_counter() - began
-
-
-def large_photos(bench, count):
-    """12 MP JPEGs, enlarged from the NASA portraits, with grain so that they weigh what real ones do."""
-    folder = bench.scratch / f"large {count}"
-    if not folder.exists():
-        folder.mkdir()
-        grain = np.random.default_rng(0).integers(-6, 7, (4000, 3000, 1), np.int16)
-        portraits = sorted((bench.folder("portraits") / "single").iterdir())[:count]
-        for index, path in enumerate(portraits):
-            pixels = (
-                np.asarray(Image.open(path).convert("RGB").resize((3000, 4000))) + grain
-            ).clip(0, 255)
-            Image.fromarray(pixels.astype(np.uint8)).save(folder / f"{index}.jpg", quality=90)
-        for index in range(len(portraits), count):
-            # Trailing bytes make each a different file.
-            (folder / f"{index}.jpg").write_bytes(
-                (folder / f"{index % len(portraits)}.jpg").read_bytes() + bytes(index)
-            )
-    return folder
 
 
 def run(bench):

@@ -7,8 +7,7 @@ import numpy as np
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.bench import elapse, show
-from benchmarks.speed import large_photos
+from benchmarks.bench import elapse, large_photos, seconds, show
 from elapse.engine.cases.case import Case
 from tests.driver import Driver
 
@@ -65,6 +64,7 @@ def big_case(bench):
 
 def run(bench):
     photos, case = large_photos(bench, 2), big_case(bench)
+    show("Launch to a painted window", f"{seconds(module='benchmarks.launch'):.2f} s")
     _application = QApplication.instance() or QApplication([])
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(bench.scratch))
     user = Driver()

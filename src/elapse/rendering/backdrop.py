@@ -13,7 +13,7 @@ def outside_head(vertices: np.ndarray, places: np.ndarray) -> np.ndarray:
     """A mask of all but the head, its hair and its ears. `places` run from 0 to 1."""
     above_jaw = ramp(vertices[:, 1], 1.1, 0.3)[:, None]
     middle = places.mean(0)
-    widened = middle + (places - middle) * (1 + 0.17 * above_jaw)
+    widened = middle + (places - middle) * (1 + 0.19 * above_jaw)
     mask = np.ones((MASK_SIZE, MASK_SIZE), np.float32)
     cv2.fillConvexPoly(mask, cv2.convexHull((widened * MASK_SIZE).astype(np.int32)), (0,))
     return ramp(cv2.GaussianBlur(mask, (0, 0), 2.5), 0.4, 1)
@@ -23,6 +23,7 @@ def backdrop(portrait: np.ndarray, outside: np.ndarray, skin: np.ndarray) -> np.
     """The portrait with the head taken away, and a neck of this colour where the face hid it."""
     units = ((np.arange(SKETCH) + 0.5) / SKETCH - 0.5) * PORTRAIT_SPAN
     neck = ramp(np.abs(units), 0.9, 0.7) * (ramp(units, -0.2, 0.2) * ramp(units, 1.9, 1.4))[:, None]
-    plain = continued(portrait, outside)
+    # The nearest colours reach inward, so that wide hair still meets the head.
+    plain = continued(portrait, outside, smoothness=0.01)
     plain = mixed(np.full_like(plain, skin), plain, neck)
     return mixed(portrait, resized(plain, len(portrait)), resized(outside, len(portrait)))

@@ -28,7 +28,7 @@ def mixed(first: np.ndarray, second: np.ndarray, share_of_first: np.ndarray) -> 
     return cv2.blendLinear(first, second, share_of_first, 1 - share_of_first)
 
 
-def continued(picture: np.ndarray, known: np.ndarray) -> np.ndarray:
+def continued(picture: np.ndarray, known: np.ndarray, smoothness: float = 0.3) -> np.ndarray:
     """A sketch of the known colours, diffused over the rest through a pyramid."""
     weight = resized(known, SKETCH)[..., None] + np.float32(1e-9)
     weight /= weight.max()
@@ -37,7 +37,7 @@ def continued(picture: np.ndarray, known: np.ndarray) -> np.ndarray:
         levels.append(cv2.pyrDown(levels[-1]))
     colours = levels[-1][..., :3] / max(levels[-1][0, 0, 3], 1e-6)
     for level in levels[-2::-1]:
-        doubt = (0.3 - level[..., 3:]).clip(0)
+        doubt = (smoothness - level[..., 3:]).clip(0)
         coarser = cv2.pyrUp(colours).reshape(*level.shape[:2], 3)
         colours = (level[..., :3] + doubt * coarser) / (level[..., 3:] + doubt)
     return np.asarray(cv2.GaussianBlur(colours, (0, 0), 0.8).clip(0, 255), np.uint8)

@@ -6,6 +6,7 @@ from elapse.engine.matching.ranking import Likeness
 
 # A candidate stands out if fewer strangers than this are expected to score as high.
 STANDS_OUT = 0.1
+_FEWEST_STRANGERS = 0.01
 RELATIVES = "Relatives, and young siblings most of all, score high without being the same person."
 ADVICE = f"A result is a lead to examine, and a low score excludes nobody. {RELATIVES}"
 COLUMNS = ("Score", "Strangers scoring as high", "True matches missed")
@@ -52,7 +53,8 @@ def search_summary(best: Likeness | None, people_searched: int) -> str:
     if best is None:
         return "There is nobody to rank: the gallery is empty, or the filters leave nobody."
     strangers = best.false_match_rate * people_searched
-    expected = f"{'fewer than' if best.rarer else 'about'} {float(f'{strangers:.2g}'):,g}"
+    bound = "fewer than" if best.rarer or strangers < _FEWEST_STRANGERS else "about"
+    expected = f"{bound} {float(f'{max(strangers, _FEWEST_STRANGERS):.2g}'):,g}"
     verdict = "No candidate stands out"
     if is_credible(best, people_searched):
         how = "stands out" if strangers < STANDS_OUT else "scores beyond the measured rates"

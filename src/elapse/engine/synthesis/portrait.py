@@ -11,6 +11,8 @@ from elapse.rendering.filling import resized
 from elapse.rendering.pose import Pose, angles
 from elapse.rendering.skull import PIVOT, PORTRAIT_SPAN
 
+SLIGHT_ROLL = 12
+
 
 @dataclass(frozen=True)
 class Portrait:
@@ -25,7 +27,10 @@ class Portrait:
         cls, pixels: np.ndarray, mesh: np.ndarray, mean_face: np.ndarray, size: int
     ) -> "Portrait":
         pose = Pose.fitted(mean_face, mesh)
-        turn = np.exp(1j * np.radians(angles(pose.rotation)[2]))
+        roll = angles(pose.rotation)[2]
+        # A slightly tilted head leaves the photo level, or only turns it by whole quarters.
+        quarters = 90 * round(roll / 90)
+        turn = np.exp(1j * np.radians(quarters if abs(roll - quarters) < SLIGHT_ROLL else roll))
         centre = complex(*pose.to_picture(PIVOT)[:2])
         frame = crops.similarity(
             turn * pose.scale * PORTRAIT_SPAN / size, size / 2 * (1 + 1j), centre

@@ -52,6 +52,7 @@ class AgePage(SynthesisPage):
             self.sex.currentIndexChanged,
         ):
             changed.connect(self._redraw)
+        self.source_age.valueChanged.connect(lambda: self._basis.setText("as you set it"))
         focus.record_changed.connect(self._use_known_age)
         self._known_age: float | None = None
         source = [label("Age in the photo", wrap=False), self.source_age, self._basis]
@@ -89,8 +90,8 @@ class AgePage(SynthesisPage):
         self._use_known_age()
 
     def _start_at(self, age: float, basis: str) -> None:
-        self._basis.setText(basis)
         self.source_age.setValue(round(age))
+        self._basis.setText(basis)
         self.slider.setValue(round(age) * STEPS_A_YEAR)
         self._redraw()
 
