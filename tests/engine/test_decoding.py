@@ -103,15 +103,20 @@ def test_a_200_megapixel_scan_opens():
     assert (photo.size, photo.pixels.shape) == ((16_000, 12_500), (1563, 2000, 3))
 
 
-def test_every_format_sample_decodes_or_says_why(unpacked):
+def test_every_format_sample_decodes(unpacked):
     refused = []
     for file in photo_files([unpacked("formats")]):
         try:
             assert decode(file.read()).pixels.shape[2] == 3
         except ElapseError:
             refused.append(file.path.name)
-    # PngSuite's corrupt files start with x.
-    assert [name for name in refused if not name.startswith(("x", "LICEN", "PngSuite."))] == []
+    assert set(refused) == {"LICENSE"}
+
+
+def test_the_orientation_samples_all_show_the_same_picture(unpacked):
+    files = sorted((unpacked("formats") / "exif-orientation").glob("*.jpg"))
+    upright = Image.open(files[0])
+    assert [difference(file.read_bytes(), upright) < 8 for file in files] == [True] * 4
 
 
 def test_a_synthetic_picture_is_known_even_after_resaving(tmp_path):

@@ -61,27 +61,23 @@ def fit_faces(
     refits = fit_at(
         models, [(pictures[index], crops.mesh_frame(fit.mesh)) for index, _, fit in hopeful]
     )
-    meshes: list[list[np.ndarray]] = [[] for _ in pictures]
+    believed: list[list[np.ndarray]] = [[] for _ in pictures]
     for (index, sighting, _), fit in zip(hopeful, refits, strict=True):
-        believed = fit.logit > 0 and fit.logit + sighting.logit > LEAST_EVIDENCE
-        if believed and not any(_overlap(fit.mesh, other) for other in meshes[index]):
-            meshes[index].append(fit.mesh)
+        if fit.logit > 0 and fit.logit + sighting.logit > LEAST_EVIDENCE:
+            believed[index].append(fit.mesh)
     return [
-        sorted(found, key=lambda mesh: -_prominence(mesh, picture.shape))
-        for picture, found in zip(pictures, meshes, strict=True)
+        _distinct(found, picture.shape) for picture, found in zip(pictures, believed, strict=True)
     ]
 
 
-def _radius(mesh: np.ndarray) -> float:
-    return float(np.sqrt(mesh.var(0).sum()))
-
-
-def _overlap(first: np.ndarray, second: np.ndarray) -> bool:
-    apart = np.linalg.norm(first[:, :2].mean(0) - second[:, :2].mean(0))
-    return bool(apart < 0.9 * max(_radius(first), _radius(second)))
-
-
-def _prominence(mesh: np.ndarray, shape: tuple[int, ...]) -> float:
-    """Larger and more central is more prominent."""
-    off_centre = np.linalg.norm(mesh[:, :2].mean(0) / shape[1::-1] - 0.5)
-    return _radius(mesh) * float(1 - off_centre)
+def _distinct(meshes: list[np.ndarray], shape: tuple[int, ...]) -> list[np.ndarray]:
+    """The first mesh at each place, ordered so that larger and more central faces come first."""
+    centres = np.array([mesh[:, :2].mean(0) for mesh in meshes])
+    radii = np.array([np.sqrt(mesh.var(0).sum()) for mesh in meshes])
+    kept: list[int] = []
+    for index, (centre, radius) in enumerate(zip(centres, radii, strict=True)):
+        apart = np.linalg.norm(centres[kept] - centre, axis=1)
+        if np.all(apart >= 0.9 * np.maximum(radii[kept], radius)):
+            kept.append(index)
+    kept.sort(key=lambda i: -radii[i] * (1 - np.linalg.norm(centres[i] / shape[1::-1] - 0.5)))
+    return [meshes[index] for index in kept]
