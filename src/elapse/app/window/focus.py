@@ -19,6 +19,7 @@ PhotoKey = PhotoFile | int
 """A photo outside the case, or the id of one inside it."""
 # Photos are shown at up to twice this many pixels a side.
 SHOWN_SIDE = 2048
+NO_PHOTO = "Choose a photo at the left, or drop one here."
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Focus(QObject):
         self.picture: Picture | None = None
         self.number = 1
         self.records: list[browsing.StoredFace | None] = []
-        self.message = "Choose a photo at the left, or drop one here."
+        self.message = NO_PHOTO
         self._subjects: list[Subject] = []
         session.laid_out.connect(self.show)
         session.case_opened.connect(self._leave_case_photo)
@@ -59,17 +60,16 @@ class Focus(QObject):
 
     def show(self, key: PhotoKey | None, number: int = 1) -> None:
         self.key, case = key, self._session.case
-        self._clear(
-            "Looking for faces…" if key else "Choose a photo at the left, or drop one here."
+        self._clear("Looking for faces…" if key else NO_PHOTO)
+        if not key:
+            self._session.frames.abandon("photo")
+            return
+        self._session.frames.replace(
+            "photo",
+            lambda: _open(case, key),
+            lambda opened: self._opened(opened, number),
+            self._clear,
         )
-        self._session.frames.abandon("photo")
-        if key:
-            self._session.frames.submit(
-                lambda: _open(case, key),
-                lambda opened: self._opened(opened, number),
-                "photo",
-                self._clear,
-            )
 
     def pick(self, number: int) -> None:
         if number != self.number:
@@ -78,21 +78,13 @@ class Focus(QObject):
             self.record_changed.emit()
 
     def _clear(self, message: str) -> None:
-        self.analysis, self.picture, self._subjects, self.records, self.message = (
-            None,
-            None,
-            [],
-            [],
-            message,
-        )
+        self.analysis, self.picture, self.message = None, None, message
+        self._subjects, self.records = [], []
         self._announce()
 
     def _opened(self, opened: _Opened, number: int) -> None:
-        self.analysis, self.picture, self._subjects = (
-            opened.analysis,
-            opened.picture,
-            opened.subjects,
-        )
+        self.analysis, self.picture = opened.analysis, opened.picture
+        self._subjects = opened.subjects
         self.number = number if number <= len(self._subjects) else 1
         self.message = (
             f"{opened.analysis.file.path.name}: {opened.analysis.error}"

@@ -104,9 +104,6 @@ class MainWindow(QMainWindow):
         self.tabs.setCurrentWidget(self.searching)
         self.searching.search()
 
-    def show_page(self, index: int) -> None:
-        self.tabs.setCurrentIndex(index)
-
     def set_theme(self, name: str) -> None:
         self.theme = name
         self.session.settings.setValue("theme", name)

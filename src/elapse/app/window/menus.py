@@ -79,7 +79,7 @@ class Menus:
             _add(
                 menu,
                 window.tabs.tabText(index),
-                partial(window.show_page, index),
+                partial(window.tabs.setCurrentIndex, index),
                 f"Ctrl+{index + 1}",
             )
         menu.addSeparator()

@@ -135,10 +135,9 @@ class Session(QObject):
 
     def query(self, key: str, work: Callable[[Case], T], done: Callable[[T], object]) -> None:
         """Read from the open case. Only the latest answer for a key arrives, and only for that case."""
-        self.queries.abandon(key)
         if case := self.case:
-            self.queries.submit(
-                lambda: work(case), lambda result: case is self.case and done(result), key
+            self.queries.replace(
+                key, lambda: work(case), lambda result: case is self.case and done(result)
             )
 
     def write(

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from elapse.engine.errors import ElapseError
+from elapse.engine.matching.scoring import score_rows
 from elapse.engine.progress import Progress, unwatched
 
 BINS = 8192
 _REPORTED_ODDS = (100, 1000)
-_BLOCK_SCORES = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,14 +139,11 @@ def evaluate_vectors(
         )
     ends = np.cumsum(sizes)[people]
     pairs, genuine, first_ranked = np.zeros(BINS, int), np.zeros(BINS, int), 0
-    step = max(1, _BLOCK_SCORES // len(people))
-    for start in range(0, len(people), step):
-        progress(start, len(people))
-        for index, row in enumerate(vectors[start : start + step] @ vectors.T, start):
-            pairs += score_counts(row[index + 1 :])
-            genuine += score_counts(row[index + 1 : ends[index]])
-            row[index] = -np.inf
-            first_ranked += int(people[row.argmax()] == people[index])
+    for index, row in enumerate(score_rows(vectors, progress)):
+        pairs += score_counts(row[index + 1 :])
+        genuine += score_counts(row[index + 1 : ends[index]])
+        row[index] = -np.inf
+        first_ranked += int(people[row.argmax()] == people[index])
     return Evaluation(
         genuine, pairs - genuine, int((sizes[people] > 1).sum()), first_ranked, len(sizes)
     )

@@ -4,11 +4,13 @@ Recognisers find all children alike, and all photos of one era or camera. Subtra
 of faces of similar age removes what such faces share, and leaves what tells them apart.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from elapse.engine.matching.features import Features
+from elapse.engine.progress import Progress
 
 AGE_KERNEL = 0.25
 AGE_GRID = np.linspace(0, np.log1p(100), 47, dtype=np.float32)
@@ -17,6 +19,7 @@ PRIOR_PEOPLE = 10
 # Faces this alike may be one person, and share one vote in the gallery's mean.
 LOOKALIKE = 0.5
 _SURVEYED = 3000
+_BLOCK_SCORES = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,3 +62,11 @@ class Scorer:
         adapted = (faces.codes - at_ages(self._means, faces.ages)) @ self._whitening
         adapted /= np.linalg.norm(adapted, axis=1, keepdims=True)
         return adapted
+
+
+def score_rows(vectors: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
+    """Each face's scores against all the faces, a block at a time, so that memory stays bounded."""
+    step = max(1, _BLOCK_SCORES // len(vectors))
+    for start in range(0, len(vectors), step):
+        progress(start, len(vectors))
+        yield from vectors[start : start + step] @ vectors.T

@@ -71,9 +71,13 @@ def _cards(case: Case | None, keys: Sequence[PhotoKey]) -> list[Card]:
         else []
     )
     stored: dict[PhotoKey, Card] = {}
+    enrolled = {face.photo for face in faces if face.person}
     for face in reversed(faces):
-        enrolled = any(other.person for other in faces if other.photo == face.photo)
-        badge = "Probe" if not enrolled else f"{face.faces_found} faces" * (face.faces_found > 1)
+        badge = (
+            "Probe"
+            if face.photo not in enrolled
+            else f"{face.faces_found} faces" * (face.faces_found > 1)
+        )
         stored[face.photo] = Card(
             QImage.fromData(face.thumbnail), [Path(face.photo_name).stem], badge
         )

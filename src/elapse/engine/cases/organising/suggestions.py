@@ -5,9 +5,8 @@ import numpy as np
 from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.matching import wording
 from elapse.engine.matching.calibration import shipped_calibration
+from elapse.engine.matching.scoring import score_rows
 from elapse.engine.progress import Progress, unwatched
-
-_BLOCK_SCORES = 2**24
 
 
 def suggest_groups(gallery: Gallery, progress: Progress = unwatched) -> list[list[int]]:
@@ -18,13 +17,10 @@ def suggest_groups(gallery: Gallery, progress: Progress = unwatched) -> list[lis
         return []
     nearest, scores = np.zeros(count, int), np.zeros(count)
     first, last = np.searchsorted(people, people), np.searchsorted(people, people, "right")
-    step = max(1, _BLOCK_SCORES // count)
-    for start in range(0, count, step):
-        progress(start, count)
-        for index, row in enumerate(vectors[start : start + step] @ vectors.T, start):
-            row[first[index] : last[index]] = -1
-            nearest[index] = row.argmax()
-            scores[index] = row[nearest[index]]
+    for index, row in enumerate(score_rows(vectors, progress)):
+        row[first[index] : last[index]] = -1
+        nearest[index] = row.argmax()
+        scores[index] = row[nearest[index]]
     rates, rarer = shipped_calibration().false_match_rates(
         scores,
         features.ages,

@@ -29,10 +29,10 @@ def load_search(case: Case, search_id: int) -> Search:
             )
         ]
         rows = database.execute(
-            "SELECT name, face, models, flagged, score, false_match_rate, rarer, age_gap, "
-            "miss_rate FROM candidates"
-            " JOIN faces ON faces.id = face JOIN people ON people.id = person WHERE search "
-            "= ? ORDER BY score DESC",
+            "SELECT name, face, models, flagged,"
+            " score, false_match_rate, rarer, age_gap, miss_rate"
+            " FROM candidates JOIN faces ON faces.id = face JOIN people ON people.id = person"
+            " WHERE search = ? ORDER BY score DESC",
             (search_id,),
         )
         candidates = [
@@ -49,7 +49,6 @@ def load_search(case: Case, search_id: int) -> Search:
         row["made"],
         row["name"],
         row["models"],
-        bool(row["saved"]),
     )
 
 
@@ -119,9 +118,7 @@ def _probe_faces(case: Case, database: Database, probe: Probe) -> list[int]:
     return [face["id"] for face in faces if face] if all(faces) else []
 
 
-def keep_candidates(
-    database: Database, search_id: int | None, candidates: Sequence[Candidate]
-) -> None:
+def keep_candidates(database: Database, search_id: int, candidates: Sequence[Candidate]) -> None:
     rows = [(search_id, c.face, c.models, *astuple(c.likeness), c.flagged) for c in candidates]
     database.executemany(
         "INSERT OR IGNORE INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows

@@ -36,7 +36,6 @@ class Search:
     made: str = ""
     examiner: str = ""
     models: str = ""
-    saved: bool = False
 
     @property
     def summary(self) -> str:

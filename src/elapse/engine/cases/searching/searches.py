@@ -56,7 +56,8 @@ def rerun_saved(case: Case) -> list[tuple[int, Candidate]]:
     if not (saved := saved_searches(case)):
         return []
     gallery, flagged = Gallery(case), []
-    for past in (load_search(case, search_id) for search_id in saved):
+    for search_id in saved:
+        past = load_search(case, search_id)
         (result,) = _ranked(
             gallery, [gallery.stored_features(past.probes)], CANDIDATES_KEPT, past.filters
         )
@@ -68,20 +69,20 @@ def rerun_saved(case: Case) -> list[tuple[int, Candidate]]:
             and wording.is_credible(found.likeness, result.people_searched)
         ]
         with case.writing() as database:
-            keep_candidates(database, past.id, new)
+            keep_candidates(database, search_id, new)
             database.execute(
                 "UPDATE searches SET people_searched = ? WHERE id = ?",
-                (result.people_searched, past.id),
+                (result.people_searched, search_id),
             )
             audit.record(
                 case,
                 database,
                 "search",
-                search=past.id,
+                search=search_id,
                 models=matching_key(),
                 candidates=[c.face for c in new],
             )
-        flagged += [(past.id or 0, found) for found in new]
+        flagged += [(search_id, found) for found in new]
     return flagged
 
 
