@@ -2,65 +2,89 @@
 
 import csv
 import json
+import multiprocessing
+import os
+import shutil
 import subprocess
 import sys
 import time
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
-from PIL import Image
 
 
 @dataclass
 class Bench:
     data: Path
-    scratch: Path
-    sheets: Path
+    work: Path
+    split: str = "test"
+    cache: Path | None = None
+
+    def kept(self, name, make):
+        """A file or folder that is made once."""
+        path, partial = self.work / name, self.fresh(f"partial {name}")
+        if not path.exists():
+            make(partial)
+            partial.rename(path)
+        return path
+
+    def fresh(self, name):
+        self.work.mkdir(parents=True, exist_ok=True)
+        shutil.rmtree(self.work / name, ignore_errors=True)
+        return self.work / name
 
     def folder(self, name):
-        if not (self.scratch / name).exists():
+        def unpack(folder):
             with zipfile.ZipFile(self.data / f"{name}.zip") as archive:
-                archive.extractall(self.scratch / name)
-        return self.scratch / name
+                archive.extractall(folder)
+
+        return self.kept(name, unpack)
 
     def labels(self, name, split=None):
-        with (self.folder(name) / "labels.csv").open() as file:
-            rows = [row | {"file": self.folder(name) / row["path"]} for row in csv.DictReader(file)]
+        folder = self.folder(name)
+        with (folder / "labels.csv").open() as file:
+            rows = [row | {"file": folder / row["path"]} for row in csv.DictReader(file)]
         return [row for row in rows if split in (None, row["split"])]
 
 
 def elapse(*arguments):
     command = [sys.executable, "-m", "elapse", *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, capture_output=True).stdout)
+    done = subprocess.run(command, capture_output=True, text=True)
+    if not done.stdout:
+        sys.exit(done.stderr)
+    return json.loads(done.stdout)
+
+
+def in_a_child(work, *arguments):
+    """So that its memory does not count toward what is measured next."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def show(name, value):
     print(f"{name:<66}{value}", flush=True)
 
 
-def seconds(*arguments, module="elapse"):
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+
+
+def cost(*arguments, module="elapse", **environment):
+    """Of a whole process. Peak memory is as Linux reports it."""
     began = time.perf_counter()
-    subprocess.run([sys.executable, "-m", module, *map(str, arguments)], capture_output=True)
-    return time.perf_counter() - began
-
-
-def large_photos(bench, count):
-    """12 MP JPEGs, enlarged from the NASA portraits, with grain so that they weigh what real ones do."""
-    folder = bench.scratch / f"large {count}"
-    if not folder.exists():
-        folder.mkdir()
-        grain = np.random.default_rng(0).integers(-6, 7, (4000, 3000, 1), np.int16)
-        portraits = sorted((bench.folder("portraits") / "single").iterdir())[:count]
-        for index, path in enumerate(portraits):
-            pixels = (
-                np.asarray(Image.open(path).convert("RGB").resize((3000, 4000))) + grain
-            ).clip(0, 255)
-            Image.fromarray(pixels.astype(np.uint8)).save(folder / f"{index}.jpg", quality=90)
-        for index in range(len(portraits), count):
-            # Trailing bytes make each a different file.
-            (folder / f"{index}.jpg").write_bytes(
-                (folder / f"{index % len(portraits)}.jpg").read_bytes() + bytes(index)
-            )
-    return folder
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=os.environ | environment
+    ) as process:
+        messages = process.stderr.read().decode()
+        _, status, usage = os.wait4(process.pid, 0)
+    # A photo with no face also gives a status of 1.
+    if status and "No face" not in messages:
+        sys.exit(messages)
+    return Cost(time.perf_counter() - began, usage.ru_maxrss / 1024)

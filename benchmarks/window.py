@@ -2,16 +2,22 @@
 
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.bench import elapse, large_photos, seconds, show
+from benchmarks.bench import cost, in_a_child, show
+from benchmarks.inputs import large_case, large_photos
 from elapse.engine.cases.case import Case
 from tests.driver import Driver
 
-FACES = 100_000
+
+def megabytes(kind="VmRSS"):
+    """As Linux reports it. VmHWM is the peak."""
+    fields = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    return f"{int(fields[kind].split()[0]) / 1024:,.0f} MB"
 
 
 @contextmanager
@@ -42,60 +48,65 @@ def frames(user, name, move, positions):
     )
 
 
-def big_case(bench):
-    """FG-NET's faces repeated as made-up people. The originals are not repeated."""
-    folder = bench.scratch / "big"
-    elapse("add", folder, bench.folder("fg-net") / "images")
-    with Case(folder).writing() as database:
-        real = database.execute("SELECT max(id) FROM faces").fetchone()[0]
-        for shift in range(real, FACES, real):
-            for statement in (
-                "INSERT INTO photos SELECT id + :n, sha256 || :n, suffix, name, source, added, width, height,"
-                " faces_found, taken, notes, '', '' FROM photos",
-                "INSERT INTO people SELECT id + :n, name || ' ' || :n, name_key || ' ' || "
-                ":n, 0, '', '', '' FROM people",
-                "INSERT INTO faces SELECT id + :n, photo + :n, number, frame, person + :n, 0 FROM faces",
-                "INSERT INTO encodings SELECT face + :n, models, code, age, hard, warnings FROM encodings",
-                "INSERT INTO thumbnails SELECT face + :n, jpeg FROM thumbnails",
-            ):
-                database.execute(f"{statement} WHERE rowid <= :real", {"n": shift, "real": real})
-    return folder
-
-
 def run(bench):
-    photos, case = large_photos(bench, 2), big_case(bench)
-    show("Launch to a painted window", f"{seconds(module='benchmarks.launch'):.2f} s")
+    photos = in_a_child(large_photos, bench)
+    cases = {count: in_a_child(large_case, bench, count) for count in (10_000, 1_000_000)}
+    labelled = in_a_child(large_case, bench, 10_000, 10)
+    show("Launch to a painted window", min(cost(module="benchmarks.launch") for _ in range(3)))
     _application = QApplication.instance() or QApplication([])
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(bench.scratch))
+    settings = str(bench.fresh("settings"))
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, settings)
     user = Driver()
-    window = user.window
     with timed(user, "Loading the models"):
-        window.warm_up()
+        user.window.warm_up()
+    exploring(user, photos)
+    profile = next(row["file"] for row in bench.labels("cfp", "test") if row["view"] == "profile")
+    for count, case in cases.items():
+        with Case(case).writing() as database:
+            database.execute("DELETE FROM codes")
+        casework(user, f"{count:,} faces", case, {"frontal": photos / "2.jpg", "profile": profile})
+    show("Peak memory", megabytes("VmHWM"))
+    user.drop(labelled)
+    with timed(user, "Measuring accuracy on 10,000 faces"):
+        user.open_tab(user.window.accuracy)
+    user.close()
+
+
+def exploring(user, photos):
+    window = user.window
     user.drop(photos / "0.jpg")
-    with timed(user, "Dropping a 12 MP photo, to faces"):
+    with timed(user, "Dropping a 12 MP photo, to faces, 3D views and a slider"):
         user.drop(photos / "1.jpg")
-    with timed(user, "Opening Pose, to four views"):
         user.open_tab(window.pose)
-    frames(user, "Yaw to painted frame", window.pose.slider.setValue, range(-60, 60))
-    with timed(user, "Opening Age"):
         user.open_tab(window.age)
-    frames(user, "Age slider to painted frame", window.age.slider.setValue, range(100, 800, 5))
-    user.open_tab(window.gallery)
-    with timed(user, f"Opening a case of {FACES:,} faces"):
+    frames(user, "Age slider to painted frame", window.age.slider.setValue, range(100, 800, 3))
+    before = megabytes()
+    for move in range(10_000):
+        window.age.slider.setValue(100 + move % 700)
+        QApplication.processEvents()
+    user.settle()
+    show("Memory before and after 10,000 slider moves", f"{before}, {megabytes()}")
+    user.open_tab(window.pose)
+    frames(user, "Yaw to painted frame", window.pose.slider.setValue, range(-90, 90))
+    user.click(window.photos.clear)
+
+
+def casework(user, size, case, probes):
+    window = user.window
+    window.tabs.setCurrentWidget(window.gallery)
+    with timed(user, f"Opening a case of {size}, ready to search"):
         user.drop(case)
     bar = window.gallery.grid.verticalScrollBar()
-    frames(
-        user,
-        "Gallery: jump to loaded thumbnails",
-        bar.setValue,
-        range(0, bar.maximum(), bar.maximum() // 40),
-    )
-    frames(
-        user,
-        "Gallery: filter",
-        window.gallery.filter.setText,
-        ["0", "04", "04a", "", "A1", "A12", ""],
-    )
-    with timed(user, "Search"):
-        window.search()
-    user.close()
+    jumps = range(0, bar.maximum(), bar.maximum() // 40)
+    frames(user, "  jumping in the gallery", bar.setValue, jumps)
+    frames(user, "  filtering it", window.gallery.filter.setText, ["0", "04", "04a", "", "A1", ""])
+    for kind, probe in probes.items():
+        user.drop(probe)
+        for views in ("no views cached", "views cached"):
+            with timed(user, f"  {kind} search, {views}"):
+                began, before = time.perf_counter(), window.searching.result
+                window.search()
+                while window.searching.result is before:
+                    QApplication.processEvents()
+                    time.sleep(0.001)
+                show("    first ranking", f"{time.perf_counter() - began:.2f} s")

@@ -53,7 +53,7 @@ with tempfile.TemporaryDirectory() as scratch:
     user.open_tab(window.pose)
     shoot(guide / "pose.png")
     user.open_tab(window.age)
-    window.age.source_age.setValue(42)
+    window.age.controls.source_age.setValue(42)
     window.age.slider.setValue(750)
     shoot(guide / "age.png")
     shoot(Path(__file__).with_name("window.png"), 1280)

@@ -40,6 +40,16 @@ def photos(tmp_path_factory):
     return samples.write_all(tmp_path_factory.mktemp("photos"))
 
 
+@pytest.fixture(autouse=True)
+def own_recognisers(tmp_path, monkeypatch):
+    monkeypatch.setenv("ELAPSE_RECOGNISERS", str(tmp_path / "recognisers"))
+
+
+@pytest.fixture(scope="session")
+def tiny_recogniser(tmp_path_factory):
+    return samples.write_recogniser(tmp_path_factory.mktemp("onnx") / "Tiny Net.onnx")
+
+
 @pytest.fixture
 def case(tmp_path):
     from elapse.engine.cases.case import Case
@@ -76,6 +86,13 @@ def open_window(qtbot, tmp_path):
     for driver in drivers:
         driver.close()
     assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("elapse")]
+
+
+@pytest.fixture
+def user(open_window, filled_case):
+    user = open_window()
+    user.drop(filled_case.folder)
+    return user
 
 
 @pytest.fixture

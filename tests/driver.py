@@ -58,12 +58,17 @@ class Driver:
         QTest.mouseClick(widget, LEFT, NO_KEY, point or widget.rect().center())
         self.settle()
 
-    def drag(self, widget, across):
-        start = widget.rect().center()
+    def drag(self, widget, across, down=0, start=None):
+        start, move = start or widget.rect().center(), QPoint(across, down)
         QTest.mousePress(widget, LEFT, NO_KEY, start)
         for step in range(1, 11):
-            QTest.mouseMove(widget, start + QPoint(across * step // 10, 0))
-        QTest.mouseRelease(widget, LEFT, NO_KEY, start + QPoint(across, 0))
+            QTest.mouseMove(widget, start + move * step / 10)
+        QTest.mouseRelease(widget, LEFT, NO_KEY, start + move)
+        self.settle()
+
+    def choose(self, menu_button, text):
+        (action,) = [x for x in menu_button.menu().actions() if x.text().startswith(text)]
+        action.trigger()
         self.settle()
 
     def click_card(self, grid, place, modifier=NO_KEY):
@@ -87,7 +92,8 @@ class Driver:
             field = dialog.findChild(QLineEdit)
             field.clear()
             QTest.keyClicks(field, text)
-            field.completer().popup().hide()
+            if field.completer():
+                field.completer().popup().hide()
         self.click(dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Ok))
 
     def lines(self, grid):

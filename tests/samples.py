@@ -57,3 +57,22 @@ def write_all(folder):
         hopper=folder / "people/Hopper/1.jpg",
         **{name: folder / f"{name}.jpg" for name in ("probe", "group", "coffee", "broken")},
     )
+
+
+def write_recogniser(path):
+    """An ONNX network whose code is the crop's colours in an 8 by 8 grid."""
+    from onnx import TensorProto, helper, save
+
+    nodes = [
+        helper.make_node(
+            "AveragePool", ["image"], ["grid"], kernel_shape=[14, 14], strides=[14, 14]
+        ),
+        helper.make_node("Flatten", ["grid"], ["code"]),
+    ]
+    ends = [
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
+        for name, shape in (("image", [1, 3, 112, 112]), ("code", [1, 192]))
+    ]
+    opset = helper.make_opsetid("", 13)
+    save(helper.make_model(helper.make_graph(nodes, "tiny", *ends), opset_imports=[opset]), path)
+    return path

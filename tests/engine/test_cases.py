@@ -11,7 +11,7 @@ from elapse.engine.cases.importing.enrolment import enrol
 from elapse.engine.cases.importing.entries import Entry, named_by_folder
 from elapse.engine.cases.organising import people, purging
 from elapse.engine.cases.organising.suggestions import suggest_groups
-from elapse.engine.cases.searching import decisions, gallery, history, searches
+from elapse.engine.cases.searching import decisions, encodings, history, searches
 from elapse.engine.cases.searching.gallery import Filters, Gallery
 from elapse.engine.cases.verifying import verify
 from elapse.engine.errors import ElapseError
@@ -322,7 +322,7 @@ def test_after_a_model_update_faces_are_encoded_again(filled_case, photos, monke
     past = search(filled_case, photos.probe)
     decisions.decide(filled_case, past.id, past.candidates[0].face, "lead")
     tamper(filled_case, "UPDATE encodings SET code = zeroblob(512)")
-    for module in (gallery, storing):
+    for module in (encodings, storing):
         monkeypatch.setattr(module, "matching_key", lambda: "newer")
     if read_only:
         (filled_case.folder / "case.db").chmod(0o400)

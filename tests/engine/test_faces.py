@@ -9,7 +9,6 @@ from skimage import data
 
 from elapse.engine.faces import crops, warping
 from elapse.engine.faces.analysis import analyse
-from elapse.engine.matching.comparing import likeness
 from elapse.engine.photos.files import PhotoFile
 from elapse.training.data import augmentation
 from tests.samples import collins, encode, hopper, together
@@ -39,7 +38,7 @@ def test_training_and_the_product_cut_the_same_crop(scale):
 def test_a_face_is_found_at_any_roll(roll):
     (upright,), (face,) = faces_in(collins()), faces_in(collins().rotate(-roll, expand=True))
     assert abs((face.roll - upright.roll - roll + 180) % 360 - 180) < 6
-    assert likeness(upright, face).score > 0.75
+    assert upright.code @ face.code > 0.75
 
 
 def test_a_face_that_fills_the_frame_is_found():
@@ -53,7 +52,7 @@ def test_a_small_face_in_a_large_photo_keeps_its_place_and_its_detail():
     large.paste(collins(), (3000, 2000))
     (face,), (alone,) = faces_in(large), faces_in(collins())
     assert face.box == pytest.approx(np.add(alone.box, (3000, 2000, 0, 0)), abs=4)
-    assert likeness(face, alone).score > 0.95
+    assert face.code @ alone.code > 0.95
 
 
 def test_the_main_face_comes_first():

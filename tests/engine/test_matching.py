@@ -3,13 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from elapse.engine.errors import ElapseError
-from elapse.engine.evaluation.curves import evaluate_vectors
-from elapse.engine.evaluation.pairs import fold_accuracy
-from elapse.engine.matching import wording
-from elapse.engine.matching.calibration import shipped_calibration
+from elapse.engine.matching import scoring, wording
+from elapse.engine.matching.calibration import Likeness
 from elapse.engine.matching.features import Features
-from elapse.engine.matching.ranking import BETA, Likeness, Ranker, fused
+from elapse.engine.matching.poses.branches import REPRESENTATIONS, Branches, shipped_branches
+from elapse.engine.matching.ranking import BETA, SHORT_LIST, Ranker, fused
+from elapse.engine.matching.recognisers.recogniser import aim
 
 
 def unit(vectors):
@@ -30,7 +29,7 @@ def test_fusion_matches_a_worked_value():
 @given(st.floats(0, 100), st.floats(0, 100), st.booleans(), st.floats(0, 1))
 def test_rates_fall_as_scores_rise_and_never_claim_zero(first, second, hard, adaptation):
     scores, conditions = np.linspace(-1, 1, 41), (np.array(first), np.array(second), np.array(hard))
-    rates, rarer = shipped_calibration().false_match_rates(scores, *conditions, adaptation)
+    rates, rarer = aim().calibration.false_match_rates(scores, *conditions, adaptation)
     assert np.all(np.diff(rates) <= 0)
     assert rates[0] > 0.99
     assert 0 < rates[-1] < 0.01
@@ -40,7 +39,7 @@ def test_rates_fall_as_scores_rise_and_never_claim_zero(first, second, hard, ada
 
 def test_the_same_score_means_less_between_small_children():
     ages = np.array([2, 45])
-    (child, adult), _ = shipped_calibration().false_match_rates(
+    (child, adult), _ = aim().calibration.false_match_rates(
         np.full(2, 0.25), ages, ages, np.zeros(2, bool), 0
     )
     assert child > 3 * adult
@@ -52,44 +51,71 @@ def test_the_right_person_wins_in_any_gallery(own, strangers):
     same = rng.normal(size=256) + 0.6 * rng.normal(size=(own + 1, 256))
     gallery = features(np.vstack([same[1:], rng.normal(size=(strangers, 256))]))
     # Nobody has said that the first faces are one person.
-    ranker = Ranker(gallery, np.arange(len(gallery)))
+    ranker = Ranker(aim(), gallery, np.arange(len(gallery)))
     ranked = ranker.rank(features(same[:1]), 10_000, np.ones(len(gallery), bool))
     assert len(ranked) == len(gallery)
     assert {face for face, _ in ranked[:own]} == set(range(own))
     assert ranked[0][1].false_match_rate < 1e-3
 
 
-def test_evaluation_agrees_with_counting_every_pair():
-    rng = np.random.default_rng(1)
-    labels = rng.integers(12, size=60)
-    vectors = unit(rng.normal(size=(12, 16))[labels] + 1.2 * rng.normal(size=(60, 16)))
-    scores, same, upper = (
-        vectors @ vectors.T,
-        labels[:, None] == labels,
-        np.tri(60, k=-1, dtype=bool),
-    )
-    genuine, impostor = scores[same & upper], scores[~same & upper]
-    result = evaluate_vectors(vectors, labels)
-    assert (result.genuine_pairs, result.impostor_pairs) == (len(genuine), len(impostor))
-    assert result.auc == pytest.approx((genuine[:, None] > impostor).mean(), abs=1e-3)
-    assert (genuine < np.quantile(impostor, 1 - result.eer)).mean() == pytest.approx(
-        result.eer, abs=0.01
-    )
-    hits = same[np.arange(60), (scores - 9 * np.eye(60)).argmax(1)]
-    assert result.rank1 == pytest.approx(hits[same.sum(1) > 1].mean())
-    assert result.tar_at(1e-5) is None
+@pytest.mark.parametrize("photos_each", [1, 7])
+def test_a_large_gallery_ranks_as_a_small_one_does(monkeypatch, photos_each):
+    rng = np.random.default_rng(0)
+    gallery, probe = features(rng.normal(size=(9000, 256))), features(rng.normal(size=(2, 256)))
+    people = np.arange(len(gallery)) // photos_each
+    allowed = np.arange(people[-1] + 1) % 3 > 0
+    exact = Ranker(aim(), gallery, people).rank(probe, 20, allowed)
+    monkeypatch.setattr("elapse.engine.matching.ranking.MANY", 100)
+    indexed = Ranker(aim(), gallery, people).rank(probe, 20, allowed)
+    assert [face for face, _ in indexed] == [face for face, _ in exact]
+    assert [x.score for _, x in indexed] == pytest.approx([x.score for _, x in exact], abs=1e-5)
+    assert all(allowed[people[face]] for face, _ in indexed)
 
 
-@pytest.mark.parametrize("labels", [[], [1, 1], [1, 2]])
-def test_evaluation_says_what_it_needs(labels):
-    with pytest.raises(ElapseError, match="two named people"):
-        evaluate_vectors(np.ones((len(labels), 4)), np.array(labels))
+def test_the_short_list_is_reranked_whatever_is_asked_for():
+    rng = np.random.default_rng(0)
+    ranker = Ranker(aim(), features(rng.normal(size=(400, 256))), np.arange(400))
+    probe, everyone = features(rng.normal(size=(1, 256))), np.ones(400, bool)
+    last_listed = ranker.rank(probe, SHORT_LIST, everyone)[-1][0]
+
+    def rescore(faces, scores):
+        assert len(faces) == SHORT_LIST
+        return np.where(faces == last_listed, 0.9, scores)
+
+    for top in (1, 400):
+        assert ranker.rank(probe, top, everyone, rescore)[0][0] == last_listed
 
 
-def test_each_fold_is_judged_at_the_other_folds_threshold():
-    scores, same = np.array([0.1, 0.3, 0.5, 0.9]), np.array([False, True, False, True])
-    assert fold_accuracy(scores, same, np.array([1, 1, 2, 2])) == 0.5
-    assert fold_accuracy(same + scores / 9, same, np.array([1, 1, 2, 2])) == 1
+def test_pca_adaptation_keeps_95_percent_of_the_variance():
+    spreads = np.sqrt([60, 30, 6, 3, 1])
+    codes = 5 + np.random.default_rng(0).normal(size=(20_000, 5)) * spreads
+    assert scoring.pca_adapted(codes).shape == (20_000, 3)
+
+
+def test_power_normalisation_matches_a_worked_value():
+    assert scoring.power_normalised(np.array([[9.0, -16]]))[0] == pytest.approx([0.6, -0.8])
+
+
+def test_only_like_is_compared_with_like():
+    sources = scoring.unit(np.random.default_rng(0).normal(size=(3, 5, 256)))
+    branches = shipped_branches()
+    faces = branches.posed(sources, np.array([False, False, True]))
+    scores = dict(zip(REPRESENTATIONS, branches.scores(faces[:1], faces[1:]), strict=True))
+    assert np.isnan(scores["frontal"][0]).tolist() == [False, True]
+    assert np.isnan(scores["profile"]).all()
+    (frontal, across), photo = branches.fused(faces[:1], faces[1:])[0], scores["all"][0]
+    assert frontal == pytest.approx(sources[0, 0] @ sources[1, 0], abs=1e-5)
+    assert across != pytest.approx(photo[1])
+
+
+def test_the_papers_fusion_matches_a_worked_value():
+    count = len(REPRESENTATIONS)
+    offsets = np.column_stack([np.zeros(count), np.arange(count) / 10])
+    branches = Branches(np.ones((count, 258, 256)), offsets, np.zeros(count + 1))
+    face = branches.posed(np.ones((1, 5, 256)), np.array([False]))
+    expected = (0.4 * np.exp(4) + 0.5 * np.exp(5)) / (np.exp(4) + np.exp(5))
+    fusion = branches.fused_as_published(face, face, ("profile", "yaw0", "yaw45"))
+    assert fusion.item() == pytest.approx(expected)
 
 
 def test_a_candidate_stands_out_only_for_the_gallery_size():

@@ -2,13 +2,22 @@
 
 import csv
 import json
+import os
 import shutil
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
+from elapse.app.cli.parser import ABLATIONS
 from elapse.engine.networks.device import training_device
 from elapse.engine.networks.loading import shipped_weights
+from elapse.engine.networks.records import matching_key
 from elapse.resources import models_folder
 from elapse.training import stages
 from elapse.training.data.photos import Photos
@@ -45,14 +54,15 @@ def own_models(tmp_path, monkeypatch):
     folder = shutil.copytree(models_folder(), tmp_path / "models")
     monkeypatch.setenv("ELAPSE_MODELS", str(folder))
     monkeypatch.setattr("elapse.training.tasks.encoder.SURVEY_PHOTOS", 256)
-    return folder
+    yield folder
+    matching_key.cache_clear()
 
 
 def test_test_photos_are_never_prepared(cache):
     assert set(Photos(cache / "photos")["split"]) == {"train", "tune"}
 
 
-@pytest.mark.parametrize("name", stages.TASKS)
+@pytest.mark.parametrize("name", ["finder", "shape", "encoder", "decoder"])
 def test_a_run_continues_from_the_shipped_weights_resumes_and_exports(
     cache, own_models, elapse, name
 ):
@@ -65,16 +75,80 @@ def test_a_run_continues_from_the_shipped_weights_resumes_and_exports(
     assert (status, record["continues"], record["figures"]) == (0, shipped["sha256"], figures)
     assert any(not torch.equal(before[key], after[key]) for key in before)
 
-    task = stages.TASKS[name](cache, PRESETS["compact"][name], training_device())
+    task = stages.TASKS["compact", name](cache, PRESETS["compact"][name], training_device())
     run = Run(task, cache / "runs" / f"compact-{name}")
-    assert run.progress.steps == record["steps"]
+    assert (steps := run.progress.steps) == record["steps"] - shipped["steps"]
     assert all(
         torch.equal(value.to(after[key].dtype).cpu(), after[key])
-        for key, value in task.network.state_dict().items()
+        for key, value in task.networks[name].state_dict().items()
     )
     run.train(run.progress.seconds / 60 + 0.001)
-    assert run.progress.steps > record["steps"]
+    assert run.progress.steps > steps
     assert (cache / "runs" / f"compact-{name}" / "sheet.png").exists()
+
+
+def test_a_new_encoder_learns_block_by_block_first(cache, own_models, elapse, tmp_path):
+    fresh = shutil.copytree(cache, tmp_path / "cache", ignore=shutil.ignore_patterns("runs"))
+    assert elapse("train", "encoder", "--cache", fresh, "--minutes", 0.001, "--export")[0] == 0
+    record = json.loads((own_models / "encoder.json").read_text())
+    assert (record["continues"], record["steps"]) == ("", 2)
+    assert (fresh / "runs" / "compact-blocks" / "checkpoint.pt").exists()
+
+
+def test_aim_trains_both_networks_together(cache, own_models, elapse):
+    before = {name: shipped_weights(name) for name in ("encoder", "decoder")}
+    status, figures, _ = elapse("train", "aim", "--cache", cache, "--minutes", 0.03, "--export")
+    assert (status, figures["auc"] > 0.7) == (0, True)
+    for name, weights in before.items():
+        assert any(not torch.equal(weights[key], x) for key, x in shipped_weights(name).items())
+
+
+@pytest.mark.parametrize("preset", ["compact", "paper"])
+def test_every_loss_is_used_and_every_ablation_is_a_switch(cache, preset):
+    settings = replace(PRESETS[preset]["aim"], batch=2, without=frozenset(ABLATIONS))
+    task = stages.TASKS[preset, "aim"](cache, settings, training_device())
+    assert task.total({name: torch.ones(()) for name in ABLATIONS}) == 0
+    task.preset = replace(settings, without=frozenset())
+    losses = task.step(np.random.default_rng(0), 1)
+    assert set(losses) >= {*ABLATIONS, "variation"}
+    assert all(loss.isfinite() for loss in losses.values())
+
+
+def test_the_papers_networks_are_never_exported(cache, elapse):
+    status, _, messages = elapse("train", "aim", "--preset", "paper", "--cache", cache, "--export")
+    assert (status, "for study" in messages) == (1, True)
+
+
+def test_two_processes_share_a_run_and_resume_it(cache, tmp_path):
+    fresh = shutil.copytree(cache, tmp_path / "cache", ignore=shutil.ignore_patterns("runs"))
+    steps = []
+    for minutes in (0.005, 0.03):
+        output = torchrun(
+            "-m", "elapse", "train", "finder", "--cache", fresh, "--minutes", minutes, "--json"
+        )
+        assert "point_error" in json.loads(output)
+        steps.append(torch.load(fresh / "runs/compact-finder/checkpoint.pt")["progress"]["steps"])
+    assert 0 < steps[0] < steps[1]
+
+
+def test_processes_learn_from_each_others_batches(tmp_path):
+    torchrun(Path(__file__).with_name("team_worker.py"), tmp_path)
+    first, second = (torch.load(tmp_path / f"{rank}.pt") for rank in (0, 1))
+    assert torch.equal(first["weight"], second["weight"])
+    # The processes' inputs were all 1 and all 3.
+    assert torch.allclose(first["gradient"], torch.tensor(2.0))
+
+
+def torchrun(*arguments):
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        launch.append(f"--master-port={free.getsockname()[1]}")
+    command = [sys.executable, *launch, *map(str, arguments)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | {"ELAPSE_DEVICE": "cpu"}
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def test_calibration_is_one_command(cache, own_models, elapse):

@@ -5,7 +5,6 @@ import sys
 
 import cv2
 import numpy as np
-import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
@@ -25,13 +24,6 @@ from elapse.engine.photos.decoding import decode
 from tests.samples import collins, hopper
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
-
-
-@pytest.fixture
-def user(open_window, filled_case):
-    user = open_window()
-    user.drop(filled_case.folder)
-    return user
 
 
 def test_organise_with_undo_then_purge(user):
@@ -86,8 +78,8 @@ def test_search_compare_decide_review_and_report(user, photos, tmp_path, monkeyp
     assert page.left.mark() == page.right.mark() == ""
     page.left.dragged(QPointF(30, 0))
     assert page.right.camera.pan.x() == 30
-    for aid, mark in ((1, "Age changed"), (2, "Turned in 3D")):
-        user.click(page.aids.button(aid))
+    for aid, mark in (("Match age", "Age changed"), ("Match pose", "Turned in 3D")):
+        user.click(page.aids.buttons[aid])
         assert page.left.mark().startswith(mark)
 
     panel = page.decision
@@ -117,7 +109,7 @@ def test_a_saved_picture_is_marked_and_logged(user, filled_case, tmp_path, monke
     monkeypatch.setattr(simple, "ask_save_path", lambda *_: tmp_path / "aged.png")
     entries = browsing.revision(filled_case)
     user.open_tab(user.window.age)
-    user.click(user.window.age.findChild(QPushButton))
+    user.choose(user.window.age.save, "Picture")
     assert decode((tmp_path / "aged.png").read_bytes()).synthetic
     assert browsing.revision(filled_case) == entries + 1
 

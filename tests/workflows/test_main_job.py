@@ -64,9 +64,9 @@ def test_the_main_job(open_window, photos, tmp_path, monkeypatch):
     assert not grid.card(grid.keys[0]).image.isNull()
 
     user.open_tab(window.accuracy)
-    (curve,) = window.accuracy.plot.listDataItems()
+    (curve,) = window.accuracy.chart.plot.listDataItems()
     assert (curve.xData[-1], curve.yData.min()) == (0, 100)
-    assert "100.0% of 4" in window.accuracy.figures.text()
+    assert "Right person first\n100.0%" in window.accuracy.figures.toPlainText()
 
     user.close()
     user = open_window()

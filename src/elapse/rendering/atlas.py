@@ -14,6 +14,8 @@ class Atlas:
         flat, fine_triangles, _ = smoothed(
             np.pad(skull.atlas_coordinates(mean_head), ((0, 0), (0, 1))), triangles
         )
+        self.places = flat[:, :2]
+        """Of each vertex of a smoothed head, from 0 to 1."""
         self.texels = (flat[:, :2] @ (1, 1j) * size - (0.5 + 0.5j)).astype(np.complex64)
         self._surface = Surface(flat, fine_triangles)
         # What is painted varies slowly, so half the resolution loses nothing.
@@ -30,6 +32,7 @@ class Atlas:
         self.back = self.painted(ramp(back - 0.6 * down, 0.15, 0.6))
         # Under the jaw the head fades out, and the neck shows through.
         throat = ramp(down + 0.5 * back, 0.35, 0.95) * (1 - self.on_face)
+        self.solid = throat < 0.7
         self.opacity = (255 * self.painted(1 - throat)).astype(np.uint8)
 
     def painted(self, values: np.ndarray) -> np.ndarray:

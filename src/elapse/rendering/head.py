@@ -1,114 +1,93 @@
 """A photographed head in 3D, and views of it turned, in front of its own surroundings."""
 
+from collections.abc import Sequence
+from functools import cache
+
 import cv2
 import numpy as np
 
-from elapse.rendering import skull
 from elapse.rendering.atlas import Atlas
-from elapse.rendering.backdrop import MASK_SIZE, backdrop, outside_head
-from elapse.rendering.filling import SKETCH, continued, mixed, ramp, resized, sampled
-from elapse.rendering.pose import Pose, rotation
+from elapse.rendering.filling import mixed, resized
+from elapse.rendering.pose import projected, rotation
+from elapse.rendering.shot import Shot
+from elapse.rendering.sight import Sight
+from elapse.rendering.skin import Skin
 from elapse.rendering.skull import PIVOT, PORTRAIT_SPAN
-from elapse.rendering.surface import Surface, planes, smoothed
+from elapse.rendering.surface import Hits, planes
+from elapse.rendering.wavefront import TexturedMesh
 
-_NECK_SHADE = 0.85
+_STUDIO, _CLAY, _WIRE = (30, 34, 41), (226, 214, 200), (120, 200, 255)
+_LIGHT = np.array([-0.35, -0.45, -0.82])
+_SUBPIXEL_BITS = 4
 
 
 class Head:
-    def __init__(
-        self, atlas: Atlas, portrait: np.ndarray, points: np.ndarray, inside: np.ndarray
-    ) -> None:
-        """`points` is the fitted face in the portrait's pixels; `inside` masks the real photo."""
-        self._atlas = atlas
-        self.pose = Pose.fitted(atlas.mean_face, points)
-        self.shape = self.pose.to_head(points)
-        vertices, triangles, normals = smoothed(skull.whole_head(self.shape), atlas.triangles)
-        self._surface = Surface(vertices, triangles)
-        places = self.pose.to_picture(vertices)[:, :2] / len(portrait)
-        in_photo = resized(inside.astype(np.float32), MASK_SIZE)
-        outside = outside_head(vertices, places) * in_photo
+    def __init__(self, atlas: Atlas, shots: Sequence[Shot]) -> None:
+        """The first shot gives the shape, camera and surroundings. The rest add to the texture."""
+        sights = [Sight(atlas, shot) for shot in shots]
+        self._atlas, self._sight, self._skin = atlas, sights[0], Skin(atlas, sights)
+        self._surface, self._closeness = sights[0].surface, sights[0].pose.closeness
+        surroundings = sights[0].surroundings()
+        self._backdrop = cache(lambda size: resized(surroundings, size))
+        self._texture = cache(self._skin.texture)
 
-        colours = sampled(resized(portrait, 256), places).astype(np.float32)
-        unlike_background = np.abs(colours - sampled(continued(portrait, outside), places)).max(1)
-        # Ears and jaws vary too much to fit exactly, so there colour tells the head from what is behind it.
-        seen = self._facing(normals) * ramp(sampled(in_photo, places), 0.5, 1)
-        seen *= 1 - atlas.sides * ramp(normals @ -self.pose.rotation[2], 0.8, 0.6) * ramp(
-            unlike_background, 55, 25
-        )
-        self._texture = self._textured(portrait, places, seen)
-        jaw = seen * atlas.on_face * (vertices[:, 1] > 0.4) * (np.abs(vertices[:, 0]) > 0.5) + 1e-6
-        self._backdrop = backdrop(portrait, outside, _NECK_SHADE * np.average(colours, 0, jaw))
-        self._backdrops: dict[int, np.ndarray] = {}
-
-    def view(self, yaw: float, pitch: float = 0, size: int = 512) -> np.ndarray:
+    def view(
+        self, yaw: float, pitch: float = 0, size: int = 512, style: str = "textured"
+    ) -> np.ndarray:
+        """`style` may also be `filled`, `shaded` or `wireframe`."""
         axes = rotation(yaw, pitch)
-        corner = PIVOT - PORTRAIT_SPAN / 2 * (axes[0] + axes[1])
         # Rays are cast only where the head can be.
-        reach = (self._surface.vertices - corner) @ axes[:2].T * size / PORTRAIT_SPAN
+        reach = self._in_view(self._surface.vertices, axes, size)[:, :2]
         left, top = np.clip(reach.min(0) - 2, 0, size - 1).astype(int)
         side = int(np.ceil(np.ptp(reach, axis=0).max())) + 5
         pixel = PORTRAIT_SPAN / size
-        hits = self._surface.look(
-            corner + pixel * (left * axes[0] + top * axes[1]), axes, pixel * side, side
-        )
-        texels = planes(self._surface.spread(self._atlas.texels, hits, -9))[
-            : size - top, : size - left
-        ]
-        head = cv2.remap(self._texture, texels, None, cv2.INTER_LINEAR)
+        corner = (pixel * np.array([left, top]) - PORTRAIT_SPAN / 2 + (axes @ PIVOT)[:2]) @ axes[:2]
+        hits = self._surface.look(corner, axes, pixel * side, side, self._closeness)
+        texels = planes(self._surface.spread(self._atlas.texels, hits, -9))
+        head = cv2.remap(self._texture(style == "filled"), texels, None, cv2.INTER_LINEAR)
         opacity = cv2.extractChannel(head, 3)
         # Soften the silhouette inward only: outside it there is no colour to blend.
         opacity = cv2.min(opacity, cv2.blur(cv2.erode(opacity, np.ones((3, 3))), (3, 3)))
-        if size not in self._backdrops:
-            self._backdrops[size] = resized(self._backdrop, size)
-        view = self._backdrops[size].copy()
+        if style in ("textured", "filled"):
+            view, head = self._backdrop(size).copy(), cv2.cvtColor(head, cv2.COLOR_RGBA2RGB)
+        else:
+            view = np.tile(np.array(_STUDIO, np.uint8), (size, size, 1))
+            head = self._clay(hits, axes, 1 if style == "shaded" else 0.3)
         behind = view[top : top + side, left : left + side]
-        behind[:] = mixed(
-            cv2.cvtColor(head, cv2.COLOR_RGBA2RGB), behind, opacity * np.float32(1 / 255)
-        )
+        shown = slice(len(behind)), slice(behind.shape[1])
+        behind[:] = mixed(head[shown], behind, opacity[shown] * np.float32(1 / 255))
+        if style == "wireframe":
+            corners = self._in_view(self._sight.skull, axes, size)[self._atlas.triangles, :2]
+            draw_wires(view, corners[self._atlas.solid[self._atlas.triangles].all(1)])
         return view
 
     def view_points(self, yaw: float, pitch: float, size: int) -> np.ndarray:
         """Where the face's points fall in that view."""
-        turned = (self.shape - PIVOT) @ rotation(yaw, pitch).T
+        return self._in_view(self._sight.shape, rotation(yaw, pitch), size)
+
+    def mesh(self) -> TexturedMesh:
+        triangles = self._surface.triangles
+        return TexturedMesh(
+            self._surface.vertices,
+            self._sight.normals,
+            self._atlas.places,
+            triangles[self._atlas.solid[triangles].all(1)],
+            self._skin.colours,
+        )
+
+    def _in_view(self, points: np.ndarray, axes: np.ndarray, size: int) -> np.ndarray:
+        turned = projected(points @ axes.T, self._closeness) - axes @ PIVOT
         return (turned / PORTRAIT_SPAN + (0.5, 0.5, 0)) * size
 
-    def _facing(self, normals: np.ndarray) -> np.ndarray:
-        """How far to trust the photo at each vertex. At grazing angles it may show background."""
-        toward_camera = -self.pose.rotation[2]
-        facing = normals @ toward_camera
-        # The far side has a better-seen twin; the near side has nothing better.
-        doubt = (normals * (-1, 1, 1) @ toward_camera - facing).clip(0)
-        on_face = self._atlas.on_face
-        face, cranium = (
-            ramp(facing - 0.6 * doubt.clip(0, 0.5), 0, 0.2),
-            ramp(facing - 1.5 * doubt, 0.2, 0.4),
-        )
-        return (on_face * face + (1 - on_face) * cranium) * ~self._surface.hidden(
-            toward_camera, normals
-        )
+    def _clay(self, hits: Hits, axes: np.ndarray, brightness: float) -> np.ndarray:
+        light = brightness * (0.2 + 0.8 * (self._sight.normals @ (_LIGHT @ axes)).clip(0))
+        lit = self._surface.spread(light.astype(np.float32), hits, 0)
+        return cv2.merge([cv2.convertScaleAbs(lit, alpha=level) for level in _CLAY])
 
-    def _textured(self, portrait: np.ndarray, places: np.ndarray, seen: np.ndarray) -> np.ndarray:
-        """The atlas in RGBA: the photo where it was seen, else its mirror image, else a smooth guess."""
-        atlas = self._atlas
-        source = atlas.painted(
-            (places @ (1, 1j) * len(portrait) - (0.5 + 0.5j)).astype(np.complex64)
-        )
-        texture = cv2.remap(portrait, source, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-        own = ramp(cv2.blur(atlas.painted(seen), (atlas.size // 48,) * 2), 0.3, 1)
-        mirror = cv2.flip(texture, 1)
-        # One side is often in shade. The mirror image takes on the light of the side that it joins.
-        lighting = continued(cv2.addWeighted(texture, 0.5, mirror, -0.5, 128), own * own[:, ::-1])
-        mirror = cv2.addWeighted(
-            mirror, 1, resized(cv2.GaussianBlur(lighting, (0, 0), 2), atlas.size), 1.5, -192
-        )
-        borrowed = (1 - own) * own[:, ::-1]
-        texture = cv2.blendLinear(texture, mirror, own + 1e-3, borrowed)
-        small, hair = resized(texture, SKETCH), atlas.painted((seen + 1e-3) * atlas.scalp)
-        guess = mixed(
-            continued(small, hair), continued(small, own + borrowed), resized(atlas.back, SKETCH)
-        )
-        texture = cv2.cvtColor(
-            mixed(texture, resized(guess, atlas.size), own + borrowed), cv2.COLOR_RGB2RGBA
-        )
-        texture[..., 3] = atlas.opacity
-        return texture
+
+def draw_wires(picture: np.ndarray, corners: np.ndarray) -> None:
+    """Outline those of the triangles that face the camera."""
+    first, second = ((corners[:, k] - corners[:, 0]) @ (1, 1j) for k in (1, 2))
+    facing = corners[(first.conj() * second).imag < 0] - 0.5
+    outlines = (facing * 2**_SUBPIXEL_BITS).round().astype(np.int32)
+    cv2.polylines(picture, list(outlines), True, _WIRE, 1, cv2.LINE_AA, _SUBPIXEL_BITS)

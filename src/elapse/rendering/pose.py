@@ -8,6 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+# One over the camera's distance in head units. The mean face was learnt from photos at about 1.4 m.
+USUAL_CLOSENESS = 0.05
+_CLOSENESSES = np.linspace(0, 0.15, 4)
+# How much misfit, in squared head units a point, a departure of 0.1 from the usual must explain.
+_DOUBT = 0.0004
+
 
 def rotation(yaw: float = 0, pitch: float = 0, roll: float = 0) -> np.ndarray:
     """Degrees toward the picture's right, upward and clockwise.
@@ -34,18 +40,49 @@ class Pose:
     rotation: np.ndarray
     scale: float
     origin: np.ndarray
+    closeness: float = 0
+    """Of a perspective camera that looks at the origin; 0 is a parallel one."""
 
     @classmethod
-    def fitted(cls, shape: np.ndarray, points: np.ndarray) -> "Pose":
+    def fitted(cls, shape: np.ndarray, points: np.ndarray, closeness: float = 0) -> "Pose":
         """The pose that best lays a shape, in head coordinates, on 3D points in a picture."""
-        centred, seen = shape - shape.mean(0), points - points.mean(0)
-        left, spread, right = np.linalg.svd(seen.T @ centred)
-        proper = np.array([1, 1, np.linalg.det(left @ right)])
-        matrix, scale = left * proper @ right, float(spread @ proper / (centred**2).sum())
-        return cls(matrix, scale, points.mean(0) - scale * matrix @ shape.mean(0))
+        centred, flat = shape - shape.mean(0), points
+        for _ in range(3 if closeness else 1):
+            left, spread, right = np.linalg.svd((flat - flat.mean(0)).T @ centred)
+            proper = np.array([1, 1, np.linalg.det(left @ right)])
+            matrix, scale = left * proper @ right, float(spread @ proper / (centred**2).sum())
+            origin = flat.mean(0) - scale * matrix @ shape.mean(0)
+            if closeness:
+                flat = origin + scale * unprojected((points - origin) / scale, closeness)
+        return cls(matrix, scale, origin, closeness)
+
+    @classmethod
+    def in_perspective(cls, mean_face: np.ndarray, points: np.ndarray) -> "Pose":
+        """With the camera's distance fitted too. One photo fixes that loosely, so it stays near the usual."""
+        shape, points = unprojected(mean_face[::3], USUAL_CLOSENESS), points[::3]
+
+        def misfit(pose: Pose) -> float:
+            unusual = _DOUBT * ((pose.closeness - USUAL_CLOSENESS) / 0.1) ** 2
+            return float(np.square(pose.to_head(points) - shape).sum(1).mean() + unusual)
+
+        return min((cls.fitted(shape, points, float(each)) for each in _CLOSENESSES), key=misfit)
 
     def to_picture(self, shape: np.ndarray) -> np.ndarray:
-        return self.scale * shape @ self.rotation.T + self.origin
+        return self.scale * projected(shape @ self.rotation.T, self.closeness) + self.origin
 
     def to_head(self, points: np.ndarray) -> np.ndarray:
-        return (points - self.origin) @ self.rotation / self.scale
+        return unprojected((points - self.origin) / self.scale, self.closeness) @ self.rotation
+
+    def toward_camera(self, vertices: np.ndarray) -> np.ndarray:
+        """The direction from each vertex, in head coordinates."""
+        away = self.rotation[2] + self.closeness * vertices
+        return -away / np.linalg.norm(away, axis=1, keepdims=True)
+
+
+def projected(points: np.ndarray, closeness: float) -> np.ndarray:
+    """Nearer points spread outward. Depth is kept."""
+    return points / (1 + closeness * points[..., 2:] * (1, 1, 0))
+
+
+def unprojected(points: np.ndarray, closeness: float) -> np.ndarray:
+    return points * (1 + closeness * points[..., 2:] * (1, 1, 0))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import open3d as o3d
 
-_FAR = 20
+_FAR = 4
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,18 @@ class Surface:
         self._scene = o3d.t.geometry.RaycastingScene()
         self._scene.add_triangles(vertices.astype(np.float32), triangles.astype(np.uint32))
 
-    def look(self, corner: np.ndarray, axes: np.ndarray, span: float, size: int) -> Hits:
-        """Cast parallel rays through a square of `size` pixels. `axes` is right, down, forward."""
+    def look(
+        self, corner: np.ndarray, axes: np.ndarray, span: float, size: int, closeness: float = 0
+    ) -> Hits:
+        """Cast rays through a square of `size` pixels. `axes` is right, down, forward."""
         steps = ((np.arange(size) + 0.5) * span / size)[:, None]
-        across = np.hstack([corner + steps * axes[0] - _FAR * axes[2], np.tile(axes[2], (size, 1))])
-        down = np.hstack([steps * axes[1], np.zeros((size, 3))])
+
+        def rays_through(points: np.ndarray, forward: np.ndarray | float) -> np.ndarray:
+            directions = forward + closeness * points
+            return np.hstack([points - _FAR * directions, directions])
+
+        across = rays_through(corner + steps * axes[0], axes[2])
+        down = rays_through(steps * axes[1], 0)
         # Whole rows at a time: NumPy is slow to broadcast over a last axis of six.
         rays = np.tile(down.astype(np.float32), size) + across.astype(np.float32).ravel()
         found = self._scene.cast_rays(o3d.core.Tensor.from_numpy(rays.reshape(size, size, 6)))
@@ -38,7 +45,7 @@ class Surface:
     def hidden(self, toward_camera: np.ndarray, normals: np.ndarray) -> np.ndarray:
         """Which vertices another part of the surface hides from the camera."""
         starts = self.vertices + 0.03 * normals
-        rays = np.hstack([starts, np.broadcast_to(toward_camera, starts.shape)])
+        rays = np.hstack([starts, toward_camera])
         return self._scene.test_occlusions(rays.astype(np.float32)).numpy()
 
     def spread(self, values: np.ndarray, hits: Hits, missed: float) -> np.ndarray:

@@ -10,29 +10,33 @@ import torch
 from safetensors.torch import save
 
 from elapse.engine.networks.records import ModelRecord
-from elapse.training.loop import Run
+from elapse.training import team
+from elapse.training.loop import Earlier, Run
 
 
-def export(run: Run, name: str, preset: str, folder: Path) -> ModelRecord:
+def export(run: Run, preset: str, folder: Path) -> None:
     run.review()
-    task = run.task
-    weights = {
-        key: (value.half() if value.is_floating_point() else value).cpu().contiguous()
-        for key, value in task.network.state_dict().items()
-    }
-    content = save(weights)
-    record = ModelRecord(
-        name,
-        hashlib.sha256(content).hexdigest(),
-        run.progress.continues,
-        preset,
-        task.photos_used(),
-        run.progress.steps,
-        round(run.progress.seconds / 60, 1),
-        f"{task.device.label}, {platform.machine()}, {torch.get_num_threads()} thread(s), {task.device.dtype}",
-        run.progress.figures,
-    )
+    task, progress = run.task, run.progress
+    threads = torch.get_num_threads() * team.size()
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{name}.safetensors").write_bytes(content)
-    (folder / f"{name}.json").write_text(json.dumps(asdict(record), indent=2) + "\n")
-    return record
+    for name, network in task.networks.items():
+        content = save(
+            {
+                key: (value.half() if value.is_floating_point() else value).cpu().contiguous()
+                for key, value in network.state_dict().items()
+            }
+        )
+        earlier = progress.earlier.get(name, Earlier(sha256="", steps=0, minutes=0))
+        record = ModelRecord(
+            name,
+            hashlib.sha256(content).hexdigest(),
+            earlier["sha256"],
+            preset,
+            task.photos_used(),
+            earlier["steps"] + progress.steps,
+            round(earlier["minutes"] + progress.seconds / 60, 1),
+            f"{task.device.label}, {platform.machine()}, {threads} thread(s), {task.device.dtype}",
+            progress.figures,
+        )
+        (folder / f"{name}.safetensors").write_bytes(content)
+        (folder / f"{name}.json").write_text(json.dumps(asdict(record), indent=2) + "\n")

@@ -5,31 +5,34 @@ import time
 from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 import torch
 
+from elapse.engine.errors import ElapseError
+from elapse.training import team
 from elapse.training.tasks.task import Task
 
 CHECKPOINT_SECONDS = 60
 REVIEW_SECONDS = 480
-WARM_UP_STEPS = 60
-COOLING_SHARE = 0.6
 log = logging.getLogger(__name__)
+
+
+class Earlier(TypedDict):
+    """The weights that a run started from. The hash is empty unless they were exported ones."""
+
+    sha256: str
+    steps: int
+    minutes: float
 
 
 @dataclass
 class Progress:
     steps: int = 0
     seconds: float = 0
-    continues: str = ""
-    """The SHA-256 of the weights that the run started from, if it did not start afresh."""
+    earlier: dict[str, Earlier] = field(default_factory=dict)
     figures: dict[str, float] = field(default_factory=dict)
-
-
-def pace(step: int, share_done: float) -> float:
-    """Warm up, hold, then cool to nothing; a run that still holds can be given more time."""
-    return min((step + 1) / WARM_UP_STEPS, 1, max(0, 1 - share_done) / COOLING_SHARE + 0.01)
 
 
 class Run:
@@ -39,9 +42,14 @@ class Run:
         folder.mkdir(parents=True, exist_ok=True)
         if self._checkpoint.exists():
             saved = torch.load(self._checkpoint, task.device.where)
-            self.progress = Progress(**saved["progress"])
-            for name, part in task.state.items():
-                part.load_state_dict(saved[name])
+            try:
+                self.progress = Progress(**saved["progress"])
+                for name, part in task.state.items():
+                    part.load_state_dict(saved[name])
+            except (KeyError, TypeError, ValueError, RuntimeError) as error:
+                raise ElapseError(
+                    f"The run in {folder} is from another version. Delete it to start again."
+                ) from error
 
     def train(self, minutes: float) -> None:
         """Go on until the run has trained for `minutes` in all, earlier sittings included."""
@@ -49,16 +57,20 @@ class Run:
         while progress.seconds < budget:
             reviews = progress.seconds // REVIEW_SECONDS
             self._train_until(min(budget, progress.seconds + CHECKPOINT_SECONDS), budget)
+            if team.rank():
+                continue
             if progress.seconds >= budget or progress.seconds // REVIEW_SECONDS > reviews:
                 self.review()
             self._save()
 
     def review(self) -> None:
-        was_training = self.task.network.training
-        self.task.network.eval()
+        learning = [network for network in self.task.networks.values() if network.training]
+        for network in learning:
+            network.eval()
         with torch.no_grad():
             figures, sheet = self.task.review()
-        self.task.network.train(was_training)
+        for network in learning:
+            network.train()
         self.progress.figures = {name: round(float(x), 4) for name, x in figures.items()}
         sheet.save(self._sheet)
         log.info("On tuning photos: %s. Samples: %s", self.progress.figures, self._sheet)
@@ -67,12 +79,12 @@ class Run:
         progress, history = self.progress, defaultdict(list)
         first_step, began = progress.steps, time.monotonic() - progress.seconds
         while progress.seconds < until:
-            rng = np.random.default_rng(progress.steps)
-            losses = self.task.step(rng, pace(progress.steps, progress.seconds / budget))
+            rng = np.random.default_rng([progress.steps, team.rank()])
+            losses = self.task.step(rng, self.task.pace(progress.steps, progress.seconds / budget))
             for name, loss in losses.items():
                 history[name].append(loss.item())
             progress.steps += 1
-            progress.seconds = time.monotonic() - began
+            progress.seconds = team.leaders(time.monotonic() - began)
         means = "  ".join(f"{name} {np.mean(values):.3f}" for name, values in history.items())
         done = f"{progress.seconds / 60:.0f} of {budget / 60:.0f} min"
         log.info("%s, step %d (+%d)  %s", done, progress.steps, progress.steps - first_step, means)

@@ -1,9 +1,14 @@
-"""Muon for hidden weights and AdamW for the rest. In short runs it learns faster than AdamW."""
+"""Muon or SOAP for hidden weights, and AdamW for the rest. Both learn faster than AdamW alone."""
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from elapse.training import team
+from elapse.training.soap import Soap
 
 
 def _as_matrix(weight: Tensor) -> Tensor:
@@ -11,32 +16,82 @@ def _as_matrix(weight: Tensor) -> Tensor:
     return weight.permute(0, 2, 3, 1).view(len(weight), -1) if weight.ndim == 4 else weight
 
 
+def _is_hidden(weight: Tensor) -> bool:
+    return weight.ndim > 1 and min(weight.shape[:2]) >= 32
+
+
 class Optimiser:
     def __init__(
-        self, module: nn.Module, rate: float, momentum: float = 0.9, decay: float = 0.03
+        self,
+        module: nn.Module,
+        parts: Sequence[torch.optim.Optimizer],
+        matrices: Sequence[tuple[Tensor, Tensor]] = (),
     ) -> None:
-        self._module, self._rate = module, rate
-        self._hidden, others = [], []
-        for parameter in module.parameters():
-            if parameter.ndim > 1 and min(parameter.shape[:2]) >= 32:
-                self._hidden.append((parameter, _as_matrix(parameter.detach())))
-            else:
-                others.append(parameter)
-        matrices = [matrix for _, matrix in self._hidden]
-        self._parts: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(matrices, rate, decay, momentum, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(others, rate, (momentum, 0.99), weight_decay=0, fused=True),
-        ]
+        """`matrices` pairs a parameter with the view of it that a part updates."""
+        self._module, self._parts, self._matrices = module, parts, matrices
+        self._rates = [[group["lr"] for group in part.param_groups] for part in parts]
+        self._averaged = team.averaging(module)
+
+    @classmethod
+    def muon(
+        cls, rates: Mapping[nn.Module, float], momentum: float = 0.9, decay: float = 0.03
+    ) -> "Optimiser":
+        """Each module learns at its own peak rate."""
+        views = {
+            weight: _as_matrix(weight.detach())
+            for weight in nn.ModuleList(rates).parameters()
+            if _is_hidden(weight)
+        }
+        muon = partial(
+            torch.optim.Muon, weight_decay=decay, momentum=momentum, adjust_lr_fn="match_rms_adamw"
+        )
+        return cls._beside_adam(muon, views, rates, momentum)
+
+    @classmethod
+    def soap(
+        cls,
+        rates: Mapping[nn.Module, float],
+        dtype: torch.dtype = torch.float32,
+        momentum: float = 0.9,
+    ) -> "Optimiser":
+        """It fits a teacher more closely than Muon does, in the same time."""
+        views = {
+            layer.weight: _as_matrix(layer.weight.detach()).unflatten(
+                0, (getattr(layer, "groups", 1), -1)
+            )
+            for layer in nn.ModuleList(rates).modules()
+            if isinstance(layer, nn.Conv2d | nn.Linear)
+        }
+        return cls._beside_adam(
+            partial(Soap, momentum=momentum, dtype=dtype), views, rates, momentum
+        )
+
+    @classmethod
+    def _beside_adam(
+        cls,
+        make: Callable[[list[dict[str, Any]]], torch.optim.Optimizer],
+        views: Mapping[Any, Tensor],
+        rates: Mapping[nn.Module, float],
+        momentum: float,
+    ) -> "Optimiser":
+        hidden, others = [], []
+        for module, rate in rates.items():
+            weights = list(module.parameters())
+            hidden.append({"params": [views[x] for x in weights if x in views], "lr": rate})
+            others.append({"params": [x for x in weights if x not in views], "lr": rate})
+        adam = torch.optim.AdamW(others, betas=(momentum, 0.99), weight_decay=0, fused=True)
+        return cls(nn.ModuleList(rates), [make(hidden), adam], list(views.items()))
 
     def step(self, loss: Tensor, pace: float) -> None:
         """One update, at `pace` times the peak learning rate."""
         self._module.zero_grad()
-        torch.autograd.backward(loss)
-        for parameter, matrix in self._hidden:
+        torch.autograd.backward(self._averaged(loss))
+        for parameter, matrix in self._matrices:
             gradient = parameter.grad
-            matrix.grad = None if gradient is None else _as_matrix(gradient)
-        for part in self._parts:
-            part.param_groups[0]["lr"] = self._rate * pace
+            matrix.grad = None if gradient is None else _as_matrix(gradient).view_as(matrix)
+        for part, rates in zip(self._parts, self._rates, strict=True):
+            for group, rate in zip(part.param_groups, rates, strict=True):
+                group["lr"] = rate * pace
             part.step()
 
     def state_dict(self) -> dict[str, Any]:

@@ -8,15 +8,18 @@ from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
+from elapse.engine.errors import ElapseError
+
 TEACHER_FILE = "recognition-teacher.safetensors"
-TEACHER_WIDTHS = (128, 256, 256)
 
 
 class RecognitionTeacher(nn.Module):
-    """Gives the embedding, and the last residual sum at each of 28, 14 and 7 px."""
+    """Gives the embedding, and the feature map between each block and the next."""
 
     def __init__(self, cache: Path, device: torch.device, dtype: torch.dtype) -> None:
         super().__init__()
+        if not (cache / TEACHER_FILE).exists():
+            raise ElapseError("This stage needs data that was prepared with the teachers.")
         with safe_open(cache / TEACHER_FILE, "pt") as file:
             self._nodes = json.loads(file.metadata()["nodes"])
             self._weights = {key: file.get_tensor(key).to(device, dtype) for key in file.keys()}  # noqa: SIM118
@@ -24,7 +27,7 @@ class RecognitionTeacher(nn.Module):
 
     def forward(self, crops: Tensor) -> tuple[Tensor, list[Tensor]]:
         values = {"image": crops.to(self._dtype), **self._weights}
-        sums = {}
+        maps: dict[str, Tensor] = {}
         for node in self._nodes:
             x, *rest = (values[name] for name in node["inputs"])
             if node["op"] == "Conv":
@@ -33,8 +36,9 @@ class RecognitionTeacher(nn.Module):
             elif node["op"] == "PRelu":
                 x = functional.prelu(x, rest[0].flatten())
             elif node["op"] == "Add":
-                x = sums[x.shape[-1]] = x + rest[0]
+                maps.setdefault(early := min(node["inputs"], key=list(values).index), values[early])
+                x = maps[node["output"]] = x + rest[0]
             elif node["op"] == "Gemm":
                 x = functional.linear(x.flatten(1), *rest)
             values[node["output"]] = x
-        return functional.normalize(x.float()), list(sums.values())
+        return functional.normalize(x.float()), list(maps.values())

@@ -6,18 +6,26 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from elapse.app.cli.output import ProgressLine, print_json, print_table, printable, say
-from elapse.app.cli.photos import SYNTHETIC_WARNING, all_worked, analysed, face_used, likeness_json
+from elapse.app.cli.photos import (
+    SYNTHETIC_WARNING,
+    all_worked,
+    analysed,
+    face_used,
+    given_dates,
+    likeness_json,
+)
 from elapse.engine.cases.case import READ_ONLY_NOTICE, Case
-from elapse.engine.cases.dates import tidy_date
 from elapse.engine.cases.importing.enrolment import enrol
 from elapse.engine.cases.importing.entries import Entry, named_by_folder
 from elapse.engine.cases.importing.lists import read_list
 from elapse.engine.cases.searching import history, searches
 from elapse.engine.cases.searching.gallery import Filters, Gallery
 from elapse.engine.cases.searching.results import Candidate, Probe, Search
+from elapse.engine.cases.storing import all_corrections
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces.face import Analysis
 from elapse.engine.matching import wording
+from elapse.engine.matching.recognisers.add_ons import recogniser
 from elapse.engine.photos.files import photo_files
 
 _PROBES_A_COMMIT = 32
@@ -34,7 +42,7 @@ def add(options: Namespace) -> bool:
         options.usage_error(
             "--person, --face, --born and --taken describe PHOTOs; a list has its own columns"
         )
-    born, taken = _dates(options)
+    born, taken = given_dates(options)
     entries = (
         named_by_folder(options.photos)
         if options.folder_names
@@ -80,12 +88,13 @@ def add(options: Namespace) -> bool:
 
 
 def search(options: Namespace) -> bool:
-    filters, number = Filters(options.status, *_dates(options)), options.face or 1
+    filters, number = Filters(options.status, *given_dates(options)), options.face or 1
     folders = dict.fromkeys(folder.resolve() for folder in (options.case, *options.also))
+    if options.save and options.recogniser:
+        options.usage_error("--save goes only with the built-in recogniser")
+    chosen = recogniser(options.recogniser)
     gallery, *others = (
-        Gallery(
-            Case(folder, examiner=options.examiner), ProgressLine("Encoding with the new models")
-        )
+        Gallery(Case(folder, examiner=options.examiner), ProgressLine("Encoding"), chosen)
         for folder in folders
     )
     for case in (found.case for found in (gallery, *others) if found.case.read_only):
@@ -93,7 +102,7 @@ def search(options: Namespace) -> bool:
     if options.save:
         gallery.case.check_writable()
     results: list[dict[str, Any]] = []
-    analyses = analysed(options.photos)
+    analyses = analysed(options.photos, all_corrections(gallery.case))
     while batch := list(itertools.islice(analyses, None if options.together else _PROBES_A_COMMIT)):
         usable = [(analysis, number) for analysis in batch if not _problem(analysis, number)]
         probes = [usable] if options.together and usable else [[face] for face in usable]
@@ -165,11 +174,3 @@ def _problem(analysis: Analysis, number: int) -> str | None:
     except ElapseError as error:
         return str(error)
     return None
-
-
-def _dates(options: Namespace) -> tuple[str, str]:
-    try:
-        return tidy_date(options.born), tidy_date(options.taken)
-    except ElapseError as error:
-        options.usage_error(str(error))
-        raise

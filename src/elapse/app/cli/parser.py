@@ -7,9 +7,29 @@ from collections.abc import Callable
 from pathlib import Path
 
 from elapse.engine.cases.statuses import STATUSES
-from elapse.engine.synthesis.ages import LARGEST_YAW, OLDEST, YOUNGEST
+from elapse.engine.synthesis.ages import LARGEST_PITCH, LARGEST_YAW, OLDEST, STYLES, YOUNGEST
 
-MODELS = ("finder", "shape", "encoder", "decoder")
+STAGES = ("prepare", "finder", "shape", "encoder", "decoder", "aim", "calibrate")
+ABLATIONS = (
+    *("domain", "regulariser", "attention"),
+    *("identity", "prior", "age", "consistency", "adversarial"),
+)
+PROTOCOLS = (
+    *("folder", "pairs", "fg-net", "cacd-vs", "morph-1", "morph-2", "cafr"),
+    *("lfw", "cfp", "ijb-a", "cs2", "ijb-c"),
+)
+VIEWS = (
+    "fused",
+    "all",
+    "mirrored",
+    "frontal",
+    "profile",
+    "yaw0",
+    "yaw45",
+    "yaw75",
+    "quadruple",
+    "quintuple",
+)
 _USAGE = "elapse [CASE | PHOTO ...]    open the window\n       elapse COMMAND ..."
 Adder = Callable[..., argparse.ArgumentParser]
 
@@ -33,6 +53,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
     _photo_commands(add)
     _case_commands(add)
+    _evaluate_command(add)
     _model_commands(add)
     if arguments and arguments[0] in commands.choices:
         # Intermixed, so that photos may follow an option.
@@ -52,20 +73,29 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 def _photo_commands(add: Adder) -> None:
     _photos(add("analyse", "photos", "find faces; give pose, apparent age and quality warnings"))
 
-    age = _exporting(add("age", "photos", "write each photo with its face at other ages"))
+    age = _exporting(add("age", "synthesis", "write each photo with its face at other ages"))
+    age.add_argument("--to", nargs="+", default=[], type=_number(YOUNGEST, OLDEST), metavar="AGE")
+    age.add_argument("--today", action="store_true", help="the age now, by --born or --taken")
+    _dates(age, "such as 2009-04-03 or 2009; together they give the age in the photo")
+    _kinds(age, "picture", "poster", "strip", "animation")
     age.add_argument(
-        "--to", nargs="+", required=True, type=_number(YOUNGEST, OLDEST), metavar="AGE"
+        "--blend", type=Path, metavar="PHOTO", help="write a grid between the two faces instead"
     )
-    age.add_argument(
-        "--from",
-        dest="source_age",
-        type=_number(0, 120),
-        metavar="AGE",
-        help="the age in the photo (default: estimated)",
-    )
-    age.add_argument("--sex", choices=("female", "male"), help="guides growth; never guessed")
 
-    pose = _exporting(add("pose", "photos", "write each photo's face turned in 3D"))
+    pose = _exporting(add("pose", "synthesis", "write each photo's face turned in 3D"))
+    _kinds(pose, "picture", "grid", "mesh")
+    pose.add_argument(
+        "--pitch",
+        default=0,
+        type=_number(-LARGEST_PITCH, LARGEST_PITCH),
+        metavar="DEGREES",
+        help="positive is upward",
+    )
+    pose.add_argument("--style", default="textured", choices=STYLES)
+    pose.add_argument("--age", type=_number(YOUNGEST, OLDEST), help="age the face first")
+    pose.add_argument(
+        "--together", action="store_true", help="one head, textured from all of the photos"
+    )
     pose.add_argument(
         "--yaw",
         nargs="+",
@@ -81,6 +111,7 @@ def _photo_commands(add: Adder) -> None:
         "--pairs", type=Path, metavar="FILE", help="a CSV or Excel file with columns a and b"
     )
     _face(compare)
+    _recogniser(compare)
     for side in "ab":
         compare.add_argument(
             f"--face-{side}",
@@ -110,6 +141,7 @@ def _case_commands(add: Adder) -> None:
     search = _case(add("search", "cases", "rank the case's people for each photo"))
     _photos(search)
     _face(search)
+    _recogniser(search)
     search.add_argument(
         "--top", type=_count, default=20, help="how many candidates to list (default: 20)"
     )
@@ -144,21 +176,54 @@ def _case_commands(add: Adder) -> None:
     )
 
     _case(add("verify", "reports", "check the database, the originals' hashes and the audit log"))
-    evaluate = add("evaluate", "reports", "measure matching on labelled people")
+
+
+def _evaluate_command(add: Adder) -> None:
+    evaluate = add("evaluate", "evaluation", "measure matching on labelled people")
     evaluate.add_argument(
         "folder",
         type=Path,
         metavar="CASE",
         help="a case; or a folder with pairs.csv, labels.csv or a folder for each person",
     )
+    evaluate.add_argument("--protocol", choices=PROTOCOLS, help="read it in this published layout")
+    evaluate.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", help="write the plots and tables here"
+    )
+    _recogniser(evaluate)
+    method = evaluate.add_argument_group("the papers' alternatives")
+    method.add_argument("--adapt", default="", choices=("gallery", "age", "pca", "none"))
+    method.add_argument("--power", action="store_true", help="power normalisation")
+    method.add_argument(
+        "--beta", type=_number(0, 50), help="of the fusion over a template's photos"
+    )
+    method.add_argument("--views", default="", choices=VIEWS, help="pose representations")
+    method.add_argument(
+        "--layers", nargs="+", choices=("code", "summary", "late", "middle"), help="of the encoder"
+    )
 
 
 def _model_commands(add: Adder) -> None:
-    add("models", "models", "list the models")
+    models = add("models", "models", "list the models; add, calibrate or remove a recogniser")
+    models.add_argument(
+        "words",
+        nargs="*",
+        metavar="ACTION",
+        help="add SOURCE (sface, auraface, an ONNX file or its folder); calibrate NAME FOLDER; remove NAME",
+    )
+    models.add_argument("--name", type=str.lower, help="for the added recogniser")
+    models.add_argument(
+        "--pixels",
+        choices=("signed", "bytes"),
+        help="whether it takes RGB from -1 to 1, as ArcFace does, or from 0 to 255, as SFace does",
+    )
     train = add("train", "train", "prepare data and train a model")
-    train.add_argument("stage", choices=("prepare", *MODELS, "calibrate"))
+    train.add_argument("stage", choices=STAGES)
     train.add_argument(
-        "--data", type=Path, metavar="DIR", help="the labelled sets and the teachers, to prepare"
+        "--data",
+        type=Path,
+        metavar="DIR",
+        help="the labelled sets and the teachers, or your own labelled folder, to prepare",
     )
     train.add_argument(
         "--cache",
@@ -171,6 +236,10 @@ def _model_commands(add: Adder) -> None:
         "--minutes",
         type=_number(0, math.inf),
         help="total training time, earlier sittings included",
+    )
+    train.add_argument("--batch", type=_count, help="for each process (default: the preset's)")
+    train.add_argument(
+        "--without", nargs="+", default=[], choices=ABLATIONS, help="parts of AIM to leave out"
     )
     train.add_argument("--threads", type=_count)
     train.add_argument(
@@ -205,7 +274,23 @@ def _exporting(command: argparse.ArgumentParser) -> argparse.ArgumentParser:
     _photos(command)
     _face(command)
     command.add_argument("-o", "--output", required=True, type=Path, metavar="DIR")
+    command.add_argument(
+        "--from",
+        dest="source_age",
+        type=_number(0, 120),
+        metavar="AGE",
+        help="the age in the photo (default: estimated)",
+    )
+    command.add_argument("--sex", choices=("female", "male"), help="guides growth; never guessed")
     return command
+
+
+def _kinds(command: argparse.ArgumentParser, *kinds: str) -> None:
+    command.add_argument("--as", dest="kind", default=kinds[0], choices=kinds, help="what to write")
+
+
+def _recogniser(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--recogniser", metavar="NAME", help="an add-on; see `elapse models`")
 
 
 def _case(command: argparse.ArgumentParser) -> argparse.ArgumentParser:

@@ -1,26 +1,29 @@
-"""The commands that need no case. Each returns whether all of its input worked."""
+"""The commands that analyse and compare photos, with no case. Each returns whether all of its input worked."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from elapse.app.cli.output import ProgressLine, print_json, print_table, say
+from elapse.engine.cases.dates import tidy_date
 from elapse.engine.cases.importing.lists import read_pairs
-from elapse.engine.errors import ElapseError, explained
+from elapse.engine.errors import ElapseError
 from elapse.engine.faces import analysis as faces
 from elapse.engine.faces.face import Analysis, Face
 from elapse.engine.matching import comparing, wording
-from elapse.engine.matching.ranking import Likeness
-from elapse.engine.photos.files import PhotoFile, photo_files
-from elapse.engine.synthesis.exports import export_ages, export_poses
+from elapse.engine.matching.calibration import Likeness
+from elapse.engine.matching.recognisers.add_ons import recogniser
+from elapse.engine.photos.files import photo_files
 
 SYNTHETIC_WARNING = "Synthetic picture: not evidence"
 
 
-def analysed(paths: Sequence[Path]) -> Iterator[Analysis]:
+def analysed(
+    paths: Sequence[Path], corrections: faces.Corrections | None = None
+) -> Iterator[Analysis]:
     files, progress = photo_files(paths), ProgressLine("Photos")
-    for done, analysis in enumerate(faces.analyse(files), 1):
+    for done, analysis in enumerate(faces.analyse(files, corrections=corrections), 1):
         yield analysis
         progress(done, len(files))
 
@@ -31,7 +34,7 @@ def likeness_json(likeness: Likeness | None) -> dict[str, object]:
         "false_match_rate": likeness and likeness.false_match_rate,
         "rarer_than": likeness and bool(likeness.rarer),
         "age_gap": likeness and round(likeness.age_gap, 1),
-        "miss_rate": likeness and round(likeness.miss_rate, 3),
+        "miss_rate": likeness and likeness.miss_rate and round(likeness.miss_rate, 3),
     }
 
 
@@ -63,19 +66,6 @@ def analyse(options: Namespace) -> bool:
     return all_worked(results)
 
 
-def age(options: Namespace) -> bool:
-    return _export(
-        options,
-        lambda a, face: export_ages(
-            a, face, options.to, options.output, options.source_age, options.sex
-        ),
-    )
-
-
-def pose(options: Namespace) -> bool:
-    return _export(options, lambda a, face: export_poses(a, face, options.yaw, options.output))
-
-
 def compare(options: Namespace) -> bool:
     if len(options.photos) != (0 if options.pairs else 2):
         options.usage_error("give two photos, or --pairs FILE")
@@ -85,15 +75,19 @@ def compare(options: Namespace) -> bool:
         firsts, seconds = (photo_files([path]) for path in options.photos)
         pairs = [(a, b) for a in firsts for b in seconds]
     numbers = options.face_a or options.face or 1, options.face_b or options.face or 1
-    results = comparing.compare(pairs, numbers, ProgressLine("Photos"))
+    results = comparing.compare(
+        pairs, numbers, recogniser(options.recogniser), ProgressLine("Photos")
+    )
     scored = [(result, result.likeness) for result in results if result.likeness]
     if options.json:
         print_json([_comparison_json(result, numbers) for result in results])
     elif scored:
         rows = [
             [
-                f"{a.file.label} (face {n} of {len(a.faces)})"
-                for a, n in zip((result.a, result.b), numbers, strict=True)
+                f"{file.label} (face {number} of {found})"
+                for file, number, found in zip(
+                    (result.a, result.b), numbers, result.faces_found, strict=True
+                )
             ]
             + wording.cells(likeness)
             for result, likeness in scored
@@ -103,9 +97,9 @@ def compare(options: Namespace) -> bool:
     for result in results:
         if result.error:
             say(result.error)
-        elif result.a.synthetic or result.b.synthetic:
+        elif result.synthetic:
             say(
-                f"{result.a.file.label} and {result.b.file.label}: {SYNTHETIC_WARNING}, and "
+                f"{result.a.label} and {result.b.label}: {SYNTHETIC_WARNING}, and "
                 "the rates do not hold."
             )
     return len(scored) == len(results)
@@ -126,6 +120,15 @@ def face_used(analysis: Analysis, number: int) -> dict[str, Any]:
     }
 
 
+def given_dates(options: Namespace) -> tuple[str, str]:
+    """`--born` and `--taken`, in the stored spelling."""
+    try:
+        return tidy_date(options.born), tidy_date(options.taken)
+    except ElapseError as error:
+        options.usage_error(str(error))
+        raise
+
+
 def _face_json(face: Face, synthetic: bool) -> dict[str, object]:
     measures = {name: round(getattr(face, name), 1) for name in ("yaw", "pitch", "roll", "age")}
     warnings = [*face.warnings, *[SYNTHETIC_WARNING] * synthetic]
@@ -138,37 +141,12 @@ def _face_json(face: Face, synthetic: bool) -> dict[str, object]:
 
 
 def _comparison_json(result: comparing.Comparison, numbers: tuple[int, int]) -> dict[str, object]:
-    a, b = result.a, result.b
-    pair = {
-        "a": a.file.label,
-        "b": b.file.label,
-        "faces": numbers,
-        "faces_found": [len(a.faces), len(b.faces)],
-    }
     return {
-        **pair,
+        "a": result.a.label,
+        "b": result.b.label,
+        "faces": numbers,
+        "faces_found": result.faces_found,
         **likeness_json(result.likeness),
-        "synthetic": a.synthetic or b.synthetic,
+        "synthetic": result.synthetic,
         "error": result.error,
     }
-
-
-def _export(options: Namespace, write: Callable[[Analysis, int], list[Path]]) -> bool:
-    results, number = [], options.face or 1
-    for analysis in analysed(options.photos):
-        result: dict[str, Any] = face_used(analysis, number) | {"files": [], "error": None}
-        try:
-            result["files"] = [PhotoFile(path).label for path in write(analysis, number)]
-        except (ElapseError, OSError) as error:
-            result["error"] = explained(error)
-        results.append(result)
-    if options.json:
-        print_json(results)
-    else:
-        rows = [
-            (r["photo"], f"{r['face']} of {r['faces_found']}", file)
-            for r in results
-            for file in r["files"]
-        ]
-        print_table(("Photo", "Face", "Written"), rows)
-    return all_worked(results)

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from elapse.app.cli.output import ProgressLine, print_json, print_table, printable, say
 from elapse.engine.cases import verifying
 from elapse.engine.cases.case import READ_ONLY_NOTICE, Case
-from elapse.engine.evaluation.subjects import evaluate_path
 
 
 def report(options: Namespace) -> bool:
@@ -35,14 +34,3 @@ def verify(options: Namespace) -> bool:
     else:
         print_table((), [(line,) for line in (*result.problems, result.summary)])
     return not result.problems
-
-
-def evaluate(options: Namespace) -> bool:
-    evaluation, failures = evaluate_path(options.folder, ProgressLine("Evaluating"))
-    if options.json:
-        print_json(evaluation.measures())
-    else:
-        print_table((), evaluation.figures())
-    for failure in failures:
-        say(failure)
-    return not failures

@@ -1,6 +1,6 @@
 """The photo and the face that the user is looking at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject, Signal
@@ -9,7 +9,9 @@ from elapse.app.window.session import Session
 from elapse.app.window.widgets.picture import Picture
 from elapse.engine.cases import browsing
 from elapse.engine.cases.case import Case
+from elapse.engine.cases.storing import all_corrections
 from elapse.engine.faces.face import Analysis
+from elapse.engine.photos.corrections import Correction
 from elapse.engine.photos.files import PhotoFile
 
 if TYPE_CHECKING:
@@ -58,7 +60,29 @@ class Focus(QObject):
     def record(self) -> browsing.StoredFace | None:
         return self.records[self.number - 1] if self.records else None
 
-    def show(self, key: PhotoKey | None, number: int = 1) -> None:
+    @property
+    def corrections(self) -> tuple[Correction, ...]:
+        return self.analysis.file.corrections if self.analysis else ()
+
+    def correct(
+        self, corrections: tuple[Correction, ...], latest: Correction | None = None
+    ) -> None:
+        """The case keeps them if it has the photo. Otherwise they go with the photo when it is added."""
+        key, session = self.key, self._session
+        if isinstance(key, PhotoFile):
+            file = replace(key, corrections=corrections)
+            session.loose = [file if other == key else other for other in session.loose]
+            self.show(file, near=latest)
+        elif key:
+
+            def work(case: Case) -> None:
+                from elapse.engine.cases.organising.correcting import correct_photo
+
+                correct_photo(case, key, corrections)
+
+            session.write(work, lambda _: self.show(key, near=latest) if self.key == key else None)
+
+    def show(self, key: PhotoKey | None, number: int = 1, near: Correction | None = None) -> None:
         self.key, case = key, self._session.case
         self._clear("Looking for faces…" if key else NO_PHOTO)
         if not key:
@@ -67,7 +91,7 @@ class Focus(QObject):
         self._session.frames.replace(
             "photo",
             lambda: _open(case, key),
-            lambda opened: self._opened(opened, number),
+            lambda opened: self._opened(opened, _number_at(opened.analysis, near) or number),
             self._clear,
         )
 
@@ -106,11 +130,11 @@ class Focus(QObject):
         self.record_changed.emit()
 
     def _read_records(self) -> None:
-        def read(records: list[browsing.StoredFace | None]) -> None:
+        def read(found: tuple[int | None, list[browsing.StoredFace | None]]) -> None:
             if analysis is self.analysis:
-                self.records = records
-                if stored := next(filter(None, records), None):
-                    dropped, self.key = self.key, stored.photo
+                photo, self.records = found
+                if photo:
+                    dropped, self.key = self.key, photo
                     if isinstance(dropped, PhotoFile):
                         self._session.put_away([dropped])
                 self.record_changed.emit()
@@ -119,14 +143,20 @@ class Focus(QObject):
             self._session.query("records", lambda case: browsing.stored_twins(case, analysis), read)
 
 
+def _number_at(analysis: Analysis, correction: Correction | None) -> int | None:
+    from elapse.engine.faces.correcting import nearest
+
+    place = correction and nearest([face.mesh for face in analysis.faces], correction.middle)
+    return place + 1 if isinstance(place, int) else None
+
+
 def _open(case: Case | None, key: PhotoKey) -> _Opened:
     from elapse.engine.faces.analysis import analyse
     from elapse.engine.photos.decoding import decode
     from elapse.engine.synthesis.subject import Subject
 
-    (analysis,) = analyse(
-        [key if isinstance(key, PhotoFile) else browsing.original(cast(Case, case), key)]
-    )
+    file = key if isinstance(key, PhotoFile) else browsing.original(cast(Case, case), key)
+    (analysis,) = analyse([file], corrections=all_corrections(case) if case else None)
     if not analysis.content:
         return _Opened(analysis, None, [])
     photo = decode(analysis.content, SHOWN_SIDE)
@@ -134,5 +164,5 @@ def _open(case: Case | None, key: PhotoKey) -> _Opened:
     return _Opened(
         analysis,
         picture,
-        [Subject(analysis.content, face, analysis.size) for face in analysis.faces],
+        [Subject.of(analysis, number + 1) for number in range(len(analysis.faces))],
     )

@@ -20,8 +20,9 @@ from elapse.engine.cases.importing.entries import Entry, folder_names
 from elapse.engine.cases.importing.lists import LIST_SUFFIXES, read_list
 from elapse.engine.cases.organising import people
 from elapse.engine.cases.searching import searches
+from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.photos.files import CASE_DATABASE, VIDEO_SUFFIXES, PhotoFile, photo_files
-from elapse.engine.progress import Progress
+from elapse.engine.progress import Progress, unwatched
 
 if TYPE_CHECKING:
     from elapse.engine.cases.importing.enrolment import Enrolment
@@ -123,7 +124,9 @@ class Importer:
             from elapse.engine.cases.importing.enrolment import enrol
 
             result = enrol(case, listed := entries(), progress)
-            return listed, result, len(searches.rerun_saved(case)) if result.added else 0
+            # Saved searches are AIM's, so the window's gallery serves them only if it is too.
+            load = Gallery if session.recogniser else partial(session.gallery, progress=unwatched)
+            return listed, result, len(searches.rerun_saved(case, load)) if result.added else 0
 
         session.jobs.start("Adding photos", work, lambda outcome: self._enrolled(*outcome))
 

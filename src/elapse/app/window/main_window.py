@@ -3,7 +3,7 @@
 import gc
 from typing import cast
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QStackedWidget, QTabWidget
 
@@ -20,6 +20,7 @@ from elapse.app.window.pages.search import SearchPage
 from elapse.app.window.pages.welcome import WelcomePage
 from elapse.app.window.panels.face import FacePanel
 from elapse.app.window.panels.photos import PhotosPanel
+from elapse.app.window.preloading import load_large_libraries
 from elapse.app.window.session import Session
 from elapse.app.window.theme import THEMES, apply_theme
 from elapse.app.window.widgets.banner import Banner
@@ -30,6 +31,9 @@ from elapse.resources import FOLDER
 
 
 class MainWindow(QMainWindow):
+    fell_back = Signal(str)
+    """The GPU ran out of memory."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
@@ -41,7 +45,7 @@ class MainWindow(QMainWindow):
         self.importer = Importer(self, session, focus)
 
         self.photo, self.pose, self.age = (
-            PhotoPage(focus),
+            PhotoPage(session, focus),
             PosePage(session, focus),
             AgePage(session, focus),
         )
@@ -71,6 +75,8 @@ class MainWindow(QMainWindow):
         )
         self._arrange()
 
+        self.fell_back.connect(session.complain)
+        self.fell_back.connect(lambda: self.device.setText("Running on CPU"))
         session.told.connect(self.banner.tell)
         session.case_opened.connect(self.banner.hide)
         for changed in (session.case_changed, session.loose_changed):
@@ -89,8 +95,10 @@ class MainWindow(QMainWindow):
         """Load the models while the user finds a photo."""
 
         def work() -> str:
-            from elapse.engine.models import shipped_models
+            load_large_libraries()
+            from elapse.engine.models import fallback_watchers, shipped_models
 
+            fallback_watchers.append(self.fell_back.emit)
             models = shipped_models().warmed()
             # Otherwise each full collection walks all of torch's objects, and stalls the window.
             gc.freeze()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu
 
 from elapse.app.window.dialogs import simple
 from elapse.app.window.dialogs.guide import show_guide
+from elapse.app.window.dialogs.recognisers import show_recognisers
 from elapse.app.window.theme import THEMES
 from elapse.app.window.widgets.parts import label
 from elapse.engine.cases.importing.lists import LIST_SUFFIXES
@@ -73,6 +74,7 @@ class Menus:
         self.table = _add(menu, "Report as &CSV…", partial(self._report, "csv"))
         self.verify = _add(menu, "&Verify", self._verify)
         _add(menu, "&Examiner…", self._ask_examiner)
+        self.recognisers = _add(menu, "Reco&gnisers…", partial(show_recognisers, window, session))
 
         menu = bar.addMenu("&View")
         for index in range(window.tabs.count()):

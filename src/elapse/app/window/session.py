@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
@@ -11,11 +11,10 @@ from elapse.engine.cases import browsing
 from elapse.engine.cases.case import READ_ONLY_NOTICE, Case, default_examiner
 from elapse.engine.cases.organising import people
 from elapse.engine.cases.organising.purging import finish_erasing
+from elapse.engine.cases.searching.gallery import Gallery
+from elapse.engine.matching.recognisers.add_ons import recogniser
 from elapse.engine.photos.files import PhotoFile
 from elapse.engine.progress import Progress
-
-if TYPE_CHECKING:
-    from elapse.engine.cases.searching.gallery import Gallery
 
 T = TypeVar("T")
 RECENT_CASES = 8
@@ -28,6 +27,7 @@ class Session(QObject):
     """Also when the case is closed."""
     case_changed = Signal()
     purged = Signal()
+    recogniser_changed = Signal()
     loose_changed = Signal()
     laid_out = Signal(object)
     told = Signal(str, object, bool)
@@ -46,6 +46,8 @@ class Session(QObject):
             lane.failed.connect(self.complain)
         self.case: Case | None = None
         self.contents = NO_CASE
+        self.recogniser = ""
+        """The name of an add-on, or empty for AIM."""
         self.loose: list[PhotoFile] = []
         self.undoable: list[people.Change] = []
         self.redoable: list[people.Change] = []
@@ -76,6 +78,10 @@ class Session(QObject):
         if self.case:
             self.case.examiner = self.examiner
         self.case_changed.emit()
+
+    def set_recogniser(self, name: str) -> None:
+        self.recogniser, self._gallery = name, None
+        self.recogniser_changed.emit()
 
     def tell(self, message: str, details: Sequence[str] = (), problem: bool = False) -> None:
         self.told.emit(message, details, problem)
@@ -124,13 +130,14 @@ class Session(QObject):
     def close_case(self) -> None:
         self._switch(None, NO_CASE)
 
-    def gallery(self, case: Case, progress: Progress) -> "Gallery":
+    def gallery(self, case: Case, progress: Progress) -> Gallery:
         """For work in `jobs` only."""
-        from elapse.engine.cases.searching.gallery import Gallery
-
-        gallery = self._gallery
+        gallery, name = self._gallery, self.recogniser
         if not (gallery and gallery.case is case and gallery.is_current()):
-            gallery = self._gallery = Gallery(case, progress)
+            # A million faces must not be held twice.
+            gallery = self._gallery = None
+            gallery = Gallery(case, progress, recogniser(name))
+            self._gallery = gallery if name == self.recogniser else None
         return gallery
 
     def query(self, key: str, work: Callable[[Case], T], done: Callable[[T], object]) -> None:

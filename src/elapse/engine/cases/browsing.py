@@ -4,14 +4,13 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from elapse.engine.cases import audit, dates, names
 from elapse.engine.cases.case import AMONG, Case
 from elapse.engine.cases.statuses import STATUSES
-from elapse.engine.cases.storing import read_original, stored_face_like, stored_frame, stored_photo
+from elapse.engine.cases.storing import original_file, stored_face_like, stored_frame, stored_photo
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces.face import Analysis
 from elapse.engine.photos.files import PhotoFile
@@ -47,6 +46,10 @@ class StoredFace:
     @property
     def known_age(self) -> float | None:
         return dates.known_age(self.born, self.taken)
+
+    @property
+    def likely_age(self) -> float:
+        return self.age if self.known_age is None else self.known_age
 
     @property
     def questions(self) -> list[str]:
@@ -133,25 +136,31 @@ def stored_faces(case: Case, faces: Sequence[int]) -> dict[int, StoredFace]:
     }
 
 
+def faces_of_person(case: Case, person: int) -> list[StoredFace]:
+    return _stored_faces(case, "person = ? AND NOT removed", str(person))
+
+
 def faces_in_photos(case: Case, photos: Sequence[int]) -> list[StoredFace]:
     return _stored_faces(case, f"photo {AMONG}", json.dumps(list(photos)))
 
 
-def stored_twins(case: Case, analysis: Analysis) -> list[StoredFace | None]:
-    """The case's record of each of an analysis's faces, where it has one."""
+def stored_twins(case: Case, analysis: Analysis) -> tuple[int | None, list[StoredFace | None]]:
+    """The case's id for an analysed photo, and its record of each face, where it has them."""
     with case.reading() as database:
         photo = stored_photo(database, analysis.sha256)
         rows = [photo and stored_face_like(database, photo["id"], face) for face in analysis.faces]
     found = stored_faces(case, [row["id"] for row in rows if row])
-    return [found.get(row["id"]) if row else None for row in rows]
+    return photo["id"] if photo else None, [found.get(row["id"]) if row else None for row in rows]
 
 
 def original(case: Case, photo: int) -> PhotoFile:
     with case.reading() as database:
-        row = database.execute("SELECT * FROM photos WHERE id = ?", (photo,)).fetchone()
+        row = database.execute(
+            "SELECT * FROM photos LEFT JOIN corrections ON photo = id WHERE id = ?", (photo,)
+        ).fetchone()
     if not row:
         raise ElapseError("That photo is no longer in the case.")
-    return PhotoFile(Path(row["name"]), read_original(case, row), row["source"])
+    return original_file(case, row)
 
 
 def _stored_faces(case: Case, condition: str, value: str) -> list[StoredFace]:

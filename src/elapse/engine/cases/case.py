@@ -11,7 +11,7 @@ from urllib.parse import quote
 from elapse.engine.errors import ElapseError
 from elapse.engine.photos.files import CASE_DATABASE
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"Elps")
 READ_ONLY_NOTICE = "This case is read-only. You can view and search it, but nothing is logged."
 _WAIT_SECONDS = 120
@@ -47,6 +47,7 @@ class Case:
             if not create:
                 raise ElapseError(f"{folder} is not a case.")
             self._make_folder()
+        self._stand_ins: list[str] = []
         self.read_only = not (_writable(self.folder) and _writable(self._database))
         with self.reading() as database:
             application, version = (
@@ -54,15 +55,19 @@ class Case:
                 for name in ("application_id", "user_version")
             )
             blank = not database.execute("SELECT 1 FROM sqlite_master").fetchone()
-        if blank:
-            self._make_tables()
-        elif application != APPLICATION_ID:
+        if not blank and application != APPLICATION_ID:
             raise ElapseError(f"{folder} is not a case.")
-        elif version > FORMAT:
+        if version > FORMAT:
             raise ElapseError(
                 f"{folder} was saved by a newer Elapse (case format {version}; this one reads {FORMAT}). "
                 "Update Elapse to open it. Nothing was changed."
             )
+        if version < FORMAT and self.read_only and not blank:
+            # It cannot be migrated, so empty tables in memory stand in for the ones that it lacks.
+            tables = (step for step in _migration(version) if "CREATE TABLE" in step)
+            self._stand_ins = [step.replace("CREATE TABLE", "CREATE TEMP TABLE") for step in tables]
+        elif version < FORMAT:
+            self._migrate()
 
     @property
     def name(self) -> str:
@@ -114,7 +119,8 @@ class Case:
                     "temp_store=MEMORY",
                 ):
                     database.execute(f"PRAGMA {setting}")
-                database.execute(opening)
+                for statement in (*self._stand_ins, opening):
+                    database.execute(statement)
                 yield database
                 database.commit()
         except sqlite3.Error as error:
@@ -134,14 +140,19 @@ class Case:
         self.folder.chmod(0o700)
         self._database.touch(0o600)
 
-    def _make_tables(self) -> None:
+    def _migrate(self) -> None:
         with self.writing() as database:
-            # Another process may have got here first.
-            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                for statement in Path(__file__).with_name("schema.sql").read_text().split(";\n"):
-                    database.execute(statement)
-                database.execute(f"PRAGMA application_id={APPLICATION_ID}")
-                database.execute(f"PRAGMA user_version={FORMAT}")
+            # Read again, because another process may have got here first.
+            for statement in _migration(database.execute("PRAGMA user_version").fetchone()[0]):
+                database.execute(statement)
+            database.execute(f"PRAGMA application_id={APPLICATION_ID}")
+            database.execute(f"PRAGMA user_version={FORMAT}")
+
+
+def _migration(version: int) -> list[str]:
+    """The statements that bring a case of this format up to date. A new case is of format 0."""
+    files = (Path(__file__).parent / "formats" / f"{n}.sql" for n in range(version + 1, FORMAT + 1))
+    return [statement for file in files for statement in file.read_text().split(";\n")]
 
 
 def _writable(path: Path) -> bool:

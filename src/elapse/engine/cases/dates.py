@@ -78,6 +78,7 @@ def year_span(stored: str) -> tuple[float, float]:
     return start - slack, (int(last) + 1 if last else start + lengths[len(parts) - 1]) + slack
 
 
+@lru_cache(maxsize=2**16)
 def known_age(born: str, taken: str) -> float | None:
     """The age in a photo, if the dates fix it better than the encoder can guess it."""
     (born_first, born_last), (taken_first, taken_last) = year_span(born), year_span(taken)

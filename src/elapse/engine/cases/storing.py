@@ -3,6 +3,8 @@
 import hashlib
 import json
 import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +14,8 @@ from elapse.engine.errors import ElapseError
 from elapse.engine.faces import crops
 from elapse.engine.faces.face import Analysis, Face
 from elapse.engine.networks.records import matching_key
-from elapse.engine.photos.files import as_text
+from elapse.engine.photos.corrections import Correction, from_json, to_json
+from elapse.engine.photos.files import PhotoFile, as_text
 from elapse.engine.saving import save_atomically
 
 SYNTHETIC_REFUSAL = (
@@ -50,12 +53,29 @@ def store_photo(case: Case, database: Database, analysis: Analysis) -> sqlite3.R
         ),
     ).fetchone()
     for number, face in enumerate(analysis.faces, 1):
-        frame = crops.mesh_frame(face.mesh).astype("<f8").tobytes()
-        query = "INSERT INTO faces (photo, number, frame) VALUES (?, ?, ?) RETURNING id"
-        face_id = database.execute(query, (photo["id"], number, frame)).fetchone()[0]
-        store_encoding(database, face_id, face)
+        store_face(database, photo["id"], number, face)
+    if file.corrections:
+        store_corrections(database, photo["id"], file.corrections)
     audit.record(case, database, "import", photo=photo["id"], sha256=analysis.sha256)
     return photo
+
+
+def store_face(database: Database, photo_id: int, number: int, face: Face) -> int:
+    query = "INSERT INTO faces (photo, number, frame) VALUES (?, ?, ?) RETURNING id"
+    face_id: int = database.execute(query, (photo_id, number, stored_place(face))).fetchone()[0]
+    store_encoding(database, face_id, face)
+    return face_id
+
+
+def store_corrections(database: Database, photo_id: int, made: Sequence[Correction]) -> None:
+    database.execute("REPLACE INTO corrections VALUES (?, ?)", (photo_id, to_json(made)))
+
+
+def all_corrections(case: Case) -> dict[str, tuple[Correction, ...]]:
+    """By the photo's SHA-256."""
+    with case.reading() as database:
+        query = "SELECT sha256, corrections FROM corrections CROSS JOIN photos ON id = photo"
+        return {digest: from_json(text) for digest, text in database.execute(query)}
 
 
 def store_encoding(database: Database, face_id: int, face: Face) -> None:
@@ -69,6 +89,10 @@ def store_encoding(database: Database, face_id: int, face: Face) -> None:
     )
     database.execute("REPLACE INTO encodings VALUES (?, ?, ?, ?, ?, ?)", encoding)
     database.execute("REPLACE INTO thumbnails VALUES (?, ?)", (face_id, face.thumbnail))
+
+
+def stored_place(face: Face) -> bytes:
+    return crops.mesh_frame(face.mesh).astype("<f8").tobytes()
 
 
 def stored_frame(blob: bytes) -> np.ndarray:
@@ -86,8 +110,8 @@ def stored_face(database: Database, photo_id: int, number: int) -> sqlite3.Row:
     return row
 
 
-def read_original(case: Case, photo: sqlite3.Row) -> bytes:
-    """The original's bytes, but only if they are still the ones that were imported."""
+def original_file(case: Case, photo: sqlite3.Row) -> PhotoFile:
+    """The original with its corrections, but only if its bytes are still those that were imported."""
     path = case.original(photo["sha256"], photo["suffix"])
     if (
         not path.is_file()
@@ -96,7 +120,8 @@ def read_original(case: Case, photo: sqlite3.Row) -> bytes:
         raise ElapseError(
             f"The original of {photo['name']} is missing or has changed. Restore {path} from a copy."
         )
-    return content
+    corrections = from_json(photo["corrections"] or "[]")
+    return PhotoFile(Path(photo["name"]), content, photo["source"], corrections=corrections)
 
 
 def stored_face_like(database: Database, photo_id: int, face: Face) -> sqlite3.Row | None:

@@ -1,16 +1,15 @@
-"""Verification and identification measures over every pair of labelled faces, in bounded memory."""
+"""A ROC curve, held as counts of scores so that any number of pairs fits in memory."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from elapse.engine.errors import ElapseError
-from elapse.engine.matching.scoring import score_rows
-from elapse.engine.progress import Progress, unwatched
-
 BINS = 8192
-_REPORTED_ODDS = (100, 1000)
+THRESHOLDS = np.linspace(1, -1, BINS + 1)
+"""What each of a curve's rates is measured at, from the strictest to the most lenient."""
+_Z = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,122 +27,76 @@ class Roc:
         return int(self.impostor.sum())
 
     @cached_property
-    def roc(self) -> tuple[np.ndarray, np.ndarray]:
-        """False and true accept rates, from the strictest threshold to the most lenient."""
-        far, tar = (
-            np.r_[0, np.cumsum(counts[::-1])] / counts.sum()
-            for counts in (self.impostor, self.genuine)
-        )
-        return far, tar
-
-    @property
-    def decades(self) -> int:
-        """How many powers of ten of the false accept rate the impostor pairs can show."""
-        return max(1, int(np.ceil(np.log10(self.impostor_pairs))))
-
-    def log_roc(self) -> tuple[np.ndarray, np.ndarray]:
-        """The curve for a logarithmic axis. It starts at the first false accept."""
-        far, tar = self.roc
-        return np.log10(far[far > 0]), tar[far > 0]
+    def rates(self) -> tuple[np.ndarray, np.ndarray]:
+        """False and true accept rates at each of `THRESHOLDS`."""
+        return accepted(self.impostor), accepted(self.genuine)
 
     @property
     def auc(self) -> float:
-        return float(np.trapezoid(self.roc[1], self.roc[0]))
+        return float(np.trapezoid(self.rates[1], self.rates[0]))
 
     @property
     def eer(self) -> float:
-        far, tar = self.roc
+        far, tar = self.rates
         return float(np.interp(1, far + tar, far))
 
-    def tar_at(self, far: float) -> float | None:
-        """None if there are too few impostor pairs to measure so small a rate."""
-        return (
-            float(self.roc[1][self.roc[0] <= far][-1]) if far * self.impostor_pairs >= 1 else None
-        )
+    def step_at(self, far: float) -> int:
+        """The most lenient of `THRESHOLDS` that accepts no more strangers than this."""
+        return int(np.searchsorted(self.rates[0], far, "right")) - 1
 
-    def figures(self) -> list[tuple[str, str]]:
-        """The measures as a person would want to read them."""
-        found = ((odds, self.tar_at(1 / odds)) for odds in _REPORTED_ODDS)
-        return [
-            ("Same-person pairs", f"{self.genuine_pairs:,}"),
-            ("Different-person pairs", f"{self.impostor_pairs:,}"),
-            ("Area under the curve", f"{self.auc:.3f}"),
-            ("Equal error rate", f"{self.eer:.1%}"),
-            *(
-                (f"True matches found at 1 in {odds:,}", f"{tar:.1%}")
-                for odds, tar in found
-                if tar is not None
-            ),
-        ]
+    def tar_at(self, far: float) -> float:
+        return float(self.rates[1][self.step_at(far)])
 
-    def measures(self) -> dict[str, object]:
-        """The measures as a program would."""
-        rates = {f"{1 / odds:g}": self.tar_at(1 / odds) for odds in _REPORTED_ODDS}
-        return {
-            key: getattr(self, key) for key in ("genuine_pairs", "impostor_pairs", "auc", "eer")
-        } | {"tar_at_far": rates}
+    def far_at(self, tar: float) -> float:
+        return float(self.rates[0][np.searchsorted(self.rates[1], tar).clip(max=BINS)])
+
+    def supports(self, far: float) -> bool:
+        """Whether there are enough strangers to measure so small a rate."""
+        return far * self.impostor_pairs >= 1
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation(Roc):
-    probes: int
-    """Faces whose person has another face."""
-    first_ranked: int
-    people: int
+def accepted(counts: np.ndarray) -> np.ndarray:
+    return np.r_[0, np.cumsum(counts[::-1])] / max(1, counts.sum())
 
-    @property
-    def rank1(self) -> float:
-        return self.first_ranked / self.probes
 
-    def figures(self) -> list[tuple[str, str]]:
-        low, high = wilson_interval(self.first_ranked, self.probes)
-        first = f"{self.rank1:.1%} of {self.probes:,} (95% range {low:.0%} to {high:.0%})"
-        return [
-            ("People", f"{self.people:,}"),
-            ("Right person ranked first", first),
-            *super().figures(),
-        ]
-
-    def measures(self) -> dict[str, object]:
-        return super().measures() | {
-            "rank1": self.rank1,
-            "probes": self.probes,
-            "people": self.people,
-        }
+def score_bins(scores: np.ndarray) -> np.ndarray:
+    return ((scores + 1) * (BINS / 2)).clip(0, BINS - 1).astype(np.intp)
 
 
 def score_counts(scores: np.ndarray) -> np.ndarray:
-    return np.bincount(
-        ((scores + 1) * (BINS / 2)).astype(np.intp).clip(0, BINS - 1), minlength=BINS
-    )
+    return np.bincount(score_bins(scores).ravel(), minlength=BINS)
+
+
+def jackknife_interval(parts: Roc, measure: Callable[[Roc], float]) -> tuple[float, float] | None:
+    """A 95% range, from leaving out each group of people in turn.
+
+    `parts` has a row of counts for each group. One person's pairs rise and fall together, so a
+    range that took the pairs for independent would be far too narrow.
+    """
+    whole = Roc(parts.genuine.sum(0), parts.impostor.sum(0))
+    rest = [
+        Roc(whole.genuine - genuine, whole.impostor - impostor)
+        for genuine, impostor in zip(parts.genuine, parts.impostor, strict=True)
+        if genuine.any() or impostor.any()
+    ]
+    values = [measure(roc) for roc in rest if roc.genuine_pairs and roc.impostor_pairs]
+    if len(values) < 3 or not np.ptp(values):
+        return None
+    half = _t(len(values)) * np.sqrt((len(values) - 1) * np.var(values))
+    return max(0.0, measure(whole) - half), min(1.0, measure(whole) + half)
+
+
+def mean_interval(values: list[float]) -> tuple[float, float]:
+    half = _t(len(values)) * np.std(values, ddof=1) / np.sqrt(len(values))
+    return max(0.0, np.mean(values) - half), min(1.0, np.mean(values) + half)
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    z = 1.96
-    middle, half = (
-        successes + z * z / 2,
-        z * np.sqrt(successes * (1 - successes / trials) + z * z / 4),
-    )
-    return (middle - half) / (trials + z * z), (middle + half) / (trials + z * z)
+    middle = successes + _Z**2 / 2
+    half = _Z * np.sqrt(successes * (1 - successes / trials) + _Z**2 / 4)
+    return (middle - half) / (trials + _Z**2), (middle + half) / (trials + _Z**2)
 
 
-def evaluate_vectors(
-    vectors: np.ndarray, labels: np.ndarray, progress: Progress = unwatched
-) -> Evaluation:
-    order = np.argsort(labels, kind="stable")
-    vectors, people = vectors[order], np.unique(labels[order], return_inverse=True)[1]
-    sizes = np.bincount(people)
-    if len(sizes) < 2 or sizes.max() < 2:
-        raise ElapseError(
-            "Measuring accuracy needs at least two named people, one of them with two photos."
-        )
-    ends = np.cumsum(sizes)[people]
-    pairs, genuine, first_ranked = np.zeros(BINS, int), np.zeros(BINS, int), 0
-    for index, row in enumerate(score_rows(vectors, progress)):
-        pairs += score_counts(row[index + 1 :])
-        genuine += score_counts(row[index + 1 : ends[index]])
-        row[index] = -np.inf
-        first_ranked += int(people[row.argmax()] == people[index])
-    return Evaluation(
-        genuine, pairs - genuine, int((sizes[people] > 1).sum()), first_ranked, len(sizes)
-    )
+def _t(count: int) -> float:
+    """Student's t for a 95% range from this many values, to within 2%."""
+    return {2: 12.71, 3: 4.3, 4: 3.18}.get(count, _Z + 2.4 / (count - 1) + 3.4 / (count - 1) ** 2)

@@ -22,7 +22,7 @@ def describe_faces(models: Models, fitted: Sequence[tuple[Decoded, np.ndarray]])
     faces = []
     for start in range(0, len(fitted), BATCH):
         batch = fitted[start : start + BATCH]
-        aligned = np.stack([_identity_crop(photo.pixels, mesh) for photo, mesh in batch])
+        aligned = np.stack([identity_crop(photo.pixels, mesh) for photo, mesh in batch])
         codes, logits = (output.cpu() for output in models.encoder(models.device.pictures(aligned)))
         below = logits.softmax(1).cumsum(1).numpy()
         ranges = zip(
@@ -36,7 +36,7 @@ def describe_faces(models: Models, fitted: Sequence[tuple[Decoded, np.ndarray]])
     return faces
 
 
-def _identity_crop(pixels: np.ndarray, mesh: np.ndarray) -> np.ndarray:
+def identity_crop(pixels: np.ndarray, mesh: np.ndarray) -> np.ndarray:
     return cut(
         pixels,
         crops.aligned_frame(crops.IDENTITY_POINTS, crops.key_points(mesh)),

@@ -7,6 +7,7 @@ import numpy as np
 from elapse.engine.errors import ElapseError
 from elapse.engine.photos.files import PhotoFile
 
+TURNED = "Turned far from the camera"
 NO_FACE = "No face was found in the photo."
 
 
@@ -27,6 +28,10 @@ class Face:
     hard: bool
     """Small, blurred or side-on. Such faces resemble each other more, so they have their own error rates."""
     thumbnail: bytes = field(repr=False)
+
+    @property
+    def turned(self) -> bool:
+        return TURNED in self.warnings
 
 
 @dataclass(frozen=True, eq=False)

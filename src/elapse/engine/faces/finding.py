@@ -20,6 +20,8 @@ LEAST_LOGIT = -1.0
 SURE_LOGIT = 3.5
 # A very soft or tiny face looks sharper from further away.
 SECOND_LOOK_SIDE = 64
+# Where every face is wider than this, in the searched picture, smaller ones are not looked for.
+CLOSE_UP = 96
 _BATCH_PIXELS = 32 * 128 * 128
 # A padded picture, and the original's pixels for each of its own along x and y.
 _Level = tuple[np.ndarray, np.ndarray]
@@ -41,6 +43,12 @@ def find_faces(models: Models, pictures: Sequence[np.ndarray]) -> list[list[Sigh
     for index, found in zip(doubtful, second_looks, strict=True):
         cells[index] = np.concatenate([cells[index], found])
     return [_merged(found) for found in cells]
+
+
+def may_hide_smaller(sightings: Sequence[Sighting]) -> bool:
+    """Whether a larger copy is worth searching: this one shows a small face, or none."""
+    scales = [crops.frame_scale(s.frame) for s in sightings if s.logit > SURE_LOGIT]
+    return min(scales, default=0) * crops.SHAPE_SIZE / crops.SHAPE_MARGIN < CLOSE_UP
 
 
 def _sides(longer_side: int) -> list[int]:

@@ -37,21 +37,21 @@ def fit_at(models: Models, places: Sequence[tuple[np.ndarray, np.ndarray]]) -> l
     return fits
 
 
+def fit_any_way_up(models: Models, picture: np.ndarray, frame: np.ndarray) -> Fit:
+    turns = (crops.composed(frame, crops.similarity(t, _MIDDLE, _MIDDLE)) for t in (1, 1j, -1, -1j))
+    return max(fit_at(models, [(picture, turn) for turn in turns]), key=lambda fit: fit.logit)
+
+
 def fit_faces(
     models: Models, pictures: Sequence[np.ndarray], sightings: Sequence[Sequence[Sighting]]
 ) -> list[list[np.ndarray]]:
-    """Each picture's meshes, main face first."""
+    """Each picture's meshes."""
     seen = [(index, sighting) for index, found in enumerate(sightings) for sighting in found]
     fits = fit_at(models, [(pictures[index], sighting.frame) for index, sighting in seen])
     for place, (index, sighting) in enumerate(seen):
         if fits[place].logit < 0 and sighting.logit > SURE_LOGIT:
             # The finder is sure of a face but may have mistaken which way is up.
-            turns = [
-                crops.composed(sighting.frame, crops.similarity(t, _MIDDLE, _MIDDLE))
-                for t in (1j, -1, -1j)
-            ]
-            retries = fit_at(models, [(pictures[index], turn) for turn in turns])
-            fits[place] = max([fits[place], *retries], key=lambda fit: fit.logit)
+            fits[place] = fit_any_way_up(models, pictures[index], sighting.frame)
     hopeful = [
         (index, sighting, fit)
         for (index, sighting), fit in zip(seen, fits, strict=True)
@@ -65,19 +65,30 @@ def fit_faces(
     for (index, sighting, _), fit in zip(hopeful, refits, strict=True):
         if fit.logit > 0 and fit.logit + sighting.logit > LEAST_EVIDENCE:
             believed[index].append(fit.mesh)
-    return [
-        _distinct(found, picture.shape) for picture, found in zip(pictures, believed, strict=True)
-    ]
+    return [_distinct(found) if len(found) > 1 else found for found in believed]
 
 
-def _distinct(meshes: list[np.ndarray], shape: tuple[int, ...]) -> list[np.ndarray]:
-    """The first mesh at each place, ordered so that larger and more central faces come first."""
+def by_prominence(meshes: list[np.ndarray], shape: tuple[int, ...]) -> list[np.ndarray]:
+    """Larger and more central faces first."""
+
+    def prominence(mesh: np.ndarray) -> float:
+        off_centre = np.linalg.norm(mesh[:, :2].mean(0) / shape[1::-1] - 0.5)
+        return float(_radius(mesh) * (1 - off_centre))
+
+    return sorted(meshes, key=prominence, reverse=True) if len(meshes) > 1 else meshes
+
+
+def _radius(mesh: np.ndarray) -> float:
+    return float(np.sqrt(mesh.var(0).sum()))
+
+
+def _distinct(meshes: list[np.ndarray]) -> list[np.ndarray]:
+    """The first mesh at each place."""
     centres = np.array([mesh[:, :2].mean(0) for mesh in meshes])
-    radii = np.array([np.sqrt(mesh.var(0).sum()) for mesh in meshes])
+    radii = np.array([*map(_radius, meshes)])
     kept: list[int] = []
     for index, (centre, radius) in enumerate(zip(centres, radii, strict=True)):
         apart = np.linalg.norm(centres[kept] - centre, axis=1)
         if np.all(apart >= 0.9 * np.maximum(radii[kept], radius)):
             kept.append(index)
-    kept.sort(key=lambda i: -radii[i] * (1 - np.linalg.norm(centres[i] / shape[1::-1] - 0.5)))
     return [meshes[index] for index in kept]

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from elapse.engine.faces.face import TURNED
+
 SMALL_EYE_DISTANCE = 20
 BLURRED = 0.052
 
@@ -28,7 +30,7 @@ def quality_warnings(
         "Blurred": sharpness(identity_crop) < BLURRED,
         "Underexposed": highlights < 60,
         "Overexposed": shadows > 185,
-        "Turned far from the camera": abs(yaw) > 40 or abs(pitch) > 30,
+        TURNED: abs(yaw) > 40 or abs(pitch) > 30,
         "Very young: small children's faces are alike and change fast": age < 6,
     }
     return tuple(warning for warning, applies in checks.items() if applies)

@@ -1,60 +1,59 @@
 """Scoring pairs of photos, with no case."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from elapse.engine.errors import ElapseError
-from elapse.engine.faces.analysis import analyse
-from elapse.engine.faces.face import Analysis, Face
-from elapse.engine.matching.calibration import shipped_calibration
+import numpy as np
+
+from elapse.engine.matching.calibration import Likeness
 from elapse.engine.matching.features import Features
-from elapse.engine.matching.ranking import Likeness
-from elapse.engine.matching.scoring import Scorer
-from elapse.engine.photos.files import PhotoFile
+from elapse.engine.matching.method import Matcher, Method
+from elapse.engine.matching.picking import pick_faces
+from elapse.engine.matching.recognisers.recogniser import Recogniser, aim
+from elapse.engine.photos.files import PhotoFile, Pick
 from elapse.engine.progress import Progress, unwatched
 
 
 @dataclass(frozen=True)
 class Comparison:
-    a: Analysis
-    b: Analysis
+    a: PhotoFile
+    b: PhotoFile
+    faces_found: tuple[int, int]
+    synthetic: bool
     likeness: Likeness | None
     error: str | None
-
-
-def likeness(first: Face, second: Face) -> Likeness:
-    calibration = shipped_calibration()
-    vectors = Scorer(calibration.prior).vectors(pair := Features.of([first, second]))
-    score, ages = vectors[:1] @ vectors[1], (pair.ages[:1], pair.ages[1:])
-    rate, rarer = calibration.false_match_rates(score, *ages, pair.hard[:1] & pair.hard[1:], 0)
-    return Likeness(
-        score.item(),
-        rate.item(),
-        rarer.item(),
-        abs(first.age - second.age),
-        calibration.miss_rates(*ages).item(),
-    )
 
 
 def compare(
     pairs: Sequence[tuple[PhotoFile, PhotoFile]],
     faces: tuple[int, int] = (1, 1),
+    recogniser: Recogniser | None = None,
     progress: Progress = unwatched,
 ) -> list[Comparison]:
     """Each pair's score depends on that pair alone. A photo in many pairs is analysed once."""
-    files = list(dict.fromkeys(file for pair in pairs for file in pair))
-    analyses = {}
-    for done, analysis in enumerate(analyse(files), 1):
-        analyses[analysis.file] = replace(analysis, content=b"")
-        progress(done, len(files))
-    return [_compared(analyses[a], analyses[b], faces) for a, b in pairs]
+    recogniser = recogniser or aim()
+    places: dict[Pick, int] = {}
+    sides = [
+        [places.setdefault(pick, len(places)) for pick in map(Pick, pair, faces)] for pair in pairs
+    ]
+    picks, indices = list(places), np.array(sides, int).reshape(-1, 2)
+    picked = pick_faces(picks, recogniser.coder, progress)
+    matcher = Matcher(Method(recogniser, "age"), picked.features)
+    matcher.add_views(picks, picked, indices[picked.turned[indices].any(1)], progress)
+    comparisons = []
+    for (a, b), pair in zip(pairs, indices, strict=True):
+        error = next(filter(None, map(picked.errors.get, pair.tolist())), None)
+        score = matcher.scores(pair[:1], pair[1:])[0]
+        likeness = None if error else _likeness(recogniser, score, picked.features[pair])
+        found, synthetic = tuple(picked.faces_found[pair].tolist()), picked.synthetic[pair].any()
+        comparisons.append(Comparison(a, b, found, bool(synthetic), likeness, error))
+    return comparisons
 
 
-def _compared(a: Analysis, b: Analysis, numbers: tuple[int, int]) -> Comparison:
-    faces = []
-    for analysis, number in zip((a, b), numbers, strict=True):
-        try:
-            faces.append(analysis.face(number))
-        except ElapseError as error:
-            return Comparison(a, b, None, f"{analysis.file.label}: {error}")
-    return Comparison(a, b, likeness(*faces), None)
+def _likeness(recogniser: Recogniser, score: np.ndarray, pair: Features) -> Likeness:
+    ages, gap = (pair.ages[:1], pair.ages[1:]), float(np.ptp(pair.ages))
+    if not (calibration := recogniser.calibration):
+        return Likeness(score.item(), None, False, gap, None)
+    rate, rarer = calibration.false_match_rates(score, *ages, pair.hard[:1] & pair.hard[1:], 0)
+    misses = calibration.miss_rates(*ages)
+    return Likeness(score.item(), rate.item(), rarer.item(), gap, misses.item())

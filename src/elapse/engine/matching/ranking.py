@@ -1,86 +1,101 @@
 """Ranking a gallery's people for a probe."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
-from elapse.engine.matching.calibration import shipped_calibration
+from elapse.engine.matching.blocks import MANY
+from elapse.engine.matching.calibration import Likeness
 from elapse.engine.matching.features import Features
+from elapse.engine.matching.recognisers.recogniser import Recogniser
 from elapse.engine.matching.scoring import Scorer
 
 # The bandwidth of the multi-pose paper's softmax fusion. The paper's 10 ranks worse on adapted scores.
 BETA = 5
+SHORT_LIST = 30
+"""How many people, and at most twice as many faces, a search re-ranks."""
+_SPARE = 100
+Rescorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Takes some of the gallery's faces and the probe's scores against them, and gives better scores."""
 
 
-@dataclass(frozen=True, slots=True)
-class Likeness:
-    score: float
-    false_match_rate: float
-    rarer: bool
-    """The true rate is below `false_match_rate`, the smallest that the calibration supports."""
-    age_gap: float
-    miss_rate: float
-    """How often two photos of one person, this far apart in age, fail to reach 1 in 1,000."""
-
-
-def fused(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def fused(scores: np.ndarray, starts: np.ndarray, beta: float = BETA) -> np.ndarray:
     """Multi-pose equations 7 and 8, over all rows and each run of columns that begins at a start."""
-    weights = np.exp(BETA * scores)
+    if scores.size == len(starts):
+        return scores[0]
+    weights = np.exp(beta * scores)
     return np.add.reduceat((weights * scores).sum(0), starts) / np.add.reduceat(
         weights.sum(0), starts
     )
 
 
+def runs(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All the indices in these runs, one run after another, and where each run now starts."""
+    new_starts = np.cumsum(counts) - counts
+    return np.repeat(starts - new_starts, counts) + np.arange(counts.sum()), new_starts
+
+
 class Ranker:
-    def __init__(self, faces: Features, people: np.ndarray) -> None:
+    def __init__(self, recogniser: Recogniser, faces: Features, people: np.ndarray) -> None:
         """`people` says whose each face is, with each person's faces side by side."""
-        self.faces = faces
-        self.scorer = Scorer(shipped_calibration().prior, faces)
-        self.vectors = self.scorer.vectors(faces)
+        self.faces, self.calibration = faces, recogniser.calibration
+        self.scorer = Scorer(recogniser.prior, faces)
         self.starts = np.flatnonzero(np.diff(people, prepend=-1))
         self._counts = np.diff(self.starts, append=len(people))
+        self._index = None
+        if len(faces) > MANY:
+            from elapse.engine.matching.index import Index
 
-    def rank(self, probe: Features, top: int, allowed: np.ndarray) -> list[tuple[int, Likeness]]:
+            self._index = Index(lambda part: self.scorer.vectors(faces[part]), len(faces))
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        return self.scorer.vectors(self.faces)
+
+    def rank(
+        self, probe: Features, top: int, allowed: np.ndarray, rescore: Rescorer | None = None
+    ) -> list[tuple[int, Likeness]]:
         """The best of the allowed people, each as the index of their likest face and a likeness."""
-        people = np.flatnonzero(allowed)
-        if not len(people):
+        if not allowed.any():
             return []
-        pair_scores = self.scorer.vectors(probe) @ self.vectors.T
-        scores = fused(pair_scores, self.starts)
-        if top < len(people):
-            people = people[np.argpartition(-scores[people], top)[:top]]
-        people = people[np.argsort(-scores[people], kind="stable")]
+        vectors = self.scorer.vectors(probe)
+        people = self._contenders(vectors, max(top, SHORT_LIST) + _SPARE, allowed)
         counts = self._counts[people]
-        starts = np.cumsum(counts) - counts
-        faces = np.repeat(self.starts[people] - starts, counts) + np.arange(counts.sum())
-
-        calibration, theirs = shipped_calibration(), self.faces[faces]
-        rates, rarer = calibration.false_match_rates(
-            np.repeat(scores[people], counts),
-            probe.ages[:, None],
-            theirs.ages,
-            probe.hard[:, None] & theirs.hard,
-            self.scorer.adaptation,
-        )
-        rates = np.add.reduceat(rates.mean(0), starts) / counts
-        rarer = np.logical_and.reduceat(rarer.all(0), starts)
-        likest = faces[
-            np.lexsort((-pair_scores[:, faces].max(0), np.repeat(np.arange(len(people)), counts)))[
-                starts
-            ]
-        ]
-        ages = probe.ages[pair_scores[:, likest].argmax(0)], self.faces.ages[likest]
-        columns = (
-            scores[people],
-            rates,
-            rarer,
-            np.abs(ages[0] - ages[1]),
-            calibration.miss_rates(*ages),
-        )
-        return list(
-            zip(
-                likest.tolist(),
-                map(Likeness, *(column.tolist() for column in columns)),
-                strict=True,
+        faces, starts = runs(self.starts[people], counts)
+        theirs, owners = self.faces[faces], np.repeat(np.arange(len(people)), counts)
+        pairs = vectors @ (self.scorer.vectors(theirs) if self._index else self.vectors[faces]).T
+        if rescore:
+            listed = np.isin(owners, np.argsort(-fused(pairs, starts), kind="stable")[:SHORT_LIST])
+            best = np.argsort(-np.where(listed, pairs.max(0), -np.inf), kind="stable")
+            best = best[: min(listed.sum(), 2 * SHORT_LIST)]
+            pairs[:, best] = rescore(faces[best], pairs[:, best])
+        scores = fused(pairs, starts)
+        likest = np.lexsort((-pairs.max(0), owners))[starts]
+        ages = probe.ages[pairs[:, likest].argmax(0)], theirs.ages[likest]
+        rates = misses = np.full(len(people), None)
+        rarer = np.zeros(len(people), bool)
+        if self.calibration:
+            rates, rarer = self.calibration.false_match_rates(
+                scores[owners],
+                probe.ages[:, None],
+                theirs.ages,
+                probe.hard[:, None] & theirs.hard,
+                self.scorer.adaptation,
             )
-        )
+            rates = np.add.reduceat(rates.mean(0), starts) / counts
+            rarer = np.logical_and.reduceat(rarer.all(0), starts)
+            misses = self.calibration.miss_rates(*ages)
+        order = np.argsort(-scores, kind="stable")[:top]
+        columns = (scores, rates, rarer, np.abs(ages[0] - ages[1]), misses)
+        likenesses = map(Likeness, *(column[order].tolist() for column in columns))
+        return list(zip(faces[likest[order]].tolist(), likenesses, strict=True))
+
+    def _contenders(self, vectors: np.ndarray, count: int, allowed: np.ndarray) -> np.ndarray:
+        if np.count_nonzero(allowed) <= count:
+            return np.flatnonzero(allowed)
+        pairs = self._index.scores(vectors) if self._index else vectors @ self.vectors.T
+        scores = fused(pairs, self.starts)
+        if not allowed.all():
+            scores[~allowed] = -np.inf
+        return np.sort(np.argpartition(scores, -count)[-count:])

@@ -4,13 +4,11 @@ Recognisers find all children alike, and all photos of one era or camera. Subtra
 of faces of similar age removes what such faces share, and leaves what tells them apart.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from elapse.engine.matching.features import Features
-from elapse.engine.progress import Progress
 
 AGE_KERNEL = 0.25
 AGE_GRID = np.linspace(0, np.log1p(100), 47, dtype=np.float32)
@@ -19,7 +17,6 @@ PRIOR_PEOPLE = 10
 # Faces this alike may be one person, and share one vote in the gallery's mean.
 LOOKALIKE = 0.5
 _SURVEYED = 3000
-_BLOCK_SCORES = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +24,10 @@ class Prior:
     means: np.ndarray
     """The training faces' mean code at each age on the grid."""
     whitening: np.ndarray
+
+    @classmethod
+    def blank(cls, size: int) -> "Prior":
+        return cls(np.zeros((len(AGE_GRID), size), np.float32), np.eye(size, dtype=np.float32))
 
 
 def age_weights(ages: np.ndarray) -> np.ndarray:
@@ -38,6 +39,10 @@ def at_ages(table: np.ndarray, ages: np.ndarray) -> np.ndarray:
     """The table's row for each age, interpolated."""
     place = np.interp(np.log1p(ages), AGE_GRID, np.arange(len(AGE_GRID))).astype(np.float32)
     return (1 - np.abs(place[:, None] - np.arange(len(AGE_GRID), dtype=np.float32))).clip(0) @ table
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-12)[..., None]
 
 
 class Scorer:
@@ -59,14 +64,15 @@ class Scorer:
             self.adaptation = float(at_ages(people / (people + PRIOR_PEOPLE), sample.ages).mean())
 
     def vectors(self, faces: Features) -> np.ndarray:
-        adapted = (faces.codes - at_ages(self._means, faces.ages)) @ self._whitening
-        adapted /= np.linalg.norm(adapted, axis=1, keepdims=True)
-        return adapted
+        return unit((faces.codes - at_ages(self._means, faces.ages)) @ self._whitening)
 
 
-def score_rows(vectors: np.ndarray, progress: Progress) -> Iterator[np.ndarray]:
-    """Each face's scores against all the faces, a block at a time, so that memory stays bounded."""
-    step = max(1, _BLOCK_SCORES // len(vectors))
-    for start in range(0, len(vectors), step):
-        progress(start, len(vectors))
-        yield from vectors[start : start + step] @ vectors.T
+def pca_adapted(codes: np.ndarray) -> np.ndarray:
+    """The multi-pose paper's adaptation: the directions that hold 95% of these codes' variance."""
+    centred = codes - codes.mean(0, np.float32)
+    variances, directions = np.linalg.eigh(centred.T @ centred)
+    return unit(centred @ directions[:, np.cumsum(variances) > 0.05 * variances.sum()])
+
+
+def power_normalised(vectors: np.ndarray) -> np.ndarray:
+    return unit(np.sign(vectors) * np.sqrt(np.abs(vectors)))

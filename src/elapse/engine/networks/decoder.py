@@ -49,8 +49,9 @@ class _Modulated(nn.Module):
 class Decoder(nn.Module):
     feather: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, attends: bool = True) -> None:
         super().__init__()
+        self.attends = attends
         steps = list(zip((3, *WIDTHS), WIDTHS, strict=False))
         self.down = nn.ModuleList(nn.Conv2d(a, b, 4, 2, 1) for a, b in steps)
         self.place = nn.Parameter(torch.zeros(1, WIDTHS[2], HEAD_SIZE // 8, HEAD_SIZE // 8))
@@ -114,7 +115,7 @@ class Decoder(nn.Module):
         distance = (age_phase(target_ages) - age_phase(source_ages)).abs()
         reach = (1.3 * distance).tanh()[:, None, None, None] * self.feather[window]
         masks = functional.interpolate(self.to_masks(x).float(), scale_factor=2.0, mode="bilinear")
-        attention = masks[:, :1].sigmoid() * reach
+        attention = masks[:, :1].sigmoid() * reach if self.attends else reach
         # A light blur removes the checkerboard that pixel shuffling leaves.
         colour = _softened(functional.pixel_shuffle(self.to_colour(x).float(), 2))
         flow = 6 * functional.interpolate(flow, scale_factor=8.0, mode="bilinear") * reach

@@ -41,8 +41,12 @@ def best_device() -> Device:
         raise ElapseError(f"ELAPSE_DEVICE is {name}, but this machine offers {', '.join(names)}.")
     if name in ("cuda", "mps"):
         return Device(torch.device(name), torch.float16)
+    return cpu_device() if name == "cpu" else Device(torch.device("cpu"), torch.float32)
+
+
+def cpu_device() -> Device:
     # Without the instructions, bf16 is emulated and several times slower than fp32.
-    native_bf16 = name == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    native_bf16 = torch.cpu._is_avx512_bf16_supported()
     return Device(torch.device("cpu"), torch.bfloat16 if native_bf16 else torch.float32)
 
 

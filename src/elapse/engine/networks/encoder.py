@@ -1,13 +1,53 @@
 """The AIM encoder: the identity code f (AIM equation 1) and apparent age."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
-from elapse.engine.networks.layers import Conv, Flatten, stage
+from elapse.engine.networks.layers import Conv, Flatten
 from elapse.engine.networks.records import CODE_SIZE
 
 AGE_CLASSES = 101
-STAGE_WIDTHS = (64, 128, 256)
+# Places in `Encoder.feature_maps`: the last at 28 px, one halfway through 14 px, and the last of all.
+EARLY, MIDDLE, LATE = 4, 8, 14
+
+
+class _Block(nn.Module):
+    """A linear squeeze, a wide 3x3 convolution in four groups, and a linear mix.
+
+    It is unlike the teacher's block on purpose. Taught block by block, a block of the teacher's
+    own shape converges on the teacher's own filters, and those must not enter Elapse.
+    """
+
+    def __init__(self, inputs: int, squeezed: int, outputs: int, stride: int = 1) -> None:
+        super().__init__()
+        self.residual = stride == 1
+        self.change = nn.Sequential(
+            nn.Conv2d(inputs, squeezed, 1),
+            nn.Conv2d(squeezed, 2 * squeezed, 3, stride, 1, groups=4),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(2 * squeezed, outputs, 1),
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        change: Tensor = self.change(x)
+        return change.add_(x) if self.residual else change
+
+
+class _AgeHead(nn.Module):
+    """Reads three depths, because the deepest has learnt to ignore much of what shows age."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.early, self.middle = Conv(128, 32, 2), Conv(256, 96, kernel=1)
+        self.joined, self.late = Conv(128, 128, 2), Conv(256, 128, kernel=1, linear=True)
+        self.logits = nn.Sequential(Conv(128, 64, 2), Flatten(), nn.Linear(64 * 4 * 4, AGE_CLASSES))
+
+    def forward(self, maps: Sequence[Tensor]) -> Tensor:
+        joined = self.joined(torch.cat([self.early(maps[EARLY]), self.middle(maps[MIDDLE])], 1))
+        logits: Tensor = self.logits(joined + self.late(maps[LATE]))
+        return logits.float()
 
 
 class Encoder(nn.Module):
@@ -15,32 +55,58 @@ class Encoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stem = Conv(3, 32, 2)
-        self.stages = nn.ModuleList(map(stage, (32, *STAGE_WIDTHS), STAGE_WIDTHS, (1, 4, 2)))
-        self.identity = nn.Sequential(
-            Conv(256, 512, kernel=1),
-            Conv(512, 64, kernel=1, linear=True),
-            Flatten(),
-            nn.Linear(64 * 7 * 7, CODE_SIZE),
+        stem = nn.Sequential(
+            nn.Conv2d(3, 32, 3, 2, 1),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(32, 32, 3, 1, 1),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(32, 160, 3, 2, 1),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(160, 128, 1),
         )
-        self.age = nn.Sequential(
-            Conv(256, 256, kernel=1),
-            Conv(256, 64, 2),
-            Flatten(),
-            nn.Linear(64 * 4 * 4, AGE_CLASSES),
+        self.blocks = nn.ModuleList(
+            [
+                stem,
+                *(_Block(128, 64, 128) for _ in range(4)),
+                _Block(128, 192, 256, 2),
+                *(_Block(256, 128, 256) for _ in range(6)),
+                _Block(256, 256, 256, 2),
+                *(_Block(256, 256, 256) for _ in range(2)),
+            ]
         )
+        self.summary = nn.Sequential(
+            nn.Conv2d(256, 768, 1), nn.ReLU(inplace=True), nn.Conv2d(768, 80, 1), Flatten()
+        )
+        self.identity = nn.Linear(80 * 7 * 7, CODE_SIZE)
+        self.age = _AgeHead()
 
-    def feature_maps(self, crops: Tensor, stages: int | None = None) -> list[Tensor]:
-        maps = [self.stem(crops)]
-        for layers in list(self.stages)[:stages]:
-            maps.append(layers(maps[-1]))
+    def feature_maps(self, crops: Tensor, last: int = LATE) -> list[Tensor]:
+        """Each block's output, up to and including the block at `last`."""
+        maps = [crops]
+        for block in list(self.blocks)[: last + 1]:
+            maps.append(block(maps[-1]))
         return maps[1:]
 
-    def heads(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        return nn.functional.normalize(self.identity(features).float()), self.age(features).float()
+    def codes(self, last_map: Tensor) -> Tensor:
+        return nn.functional.normalize(self.identity(self.summary(last_map)).float())
+
+    def layers(self, crops: Tensor, names: Sequence[str]) -> Tensor:
+        """Other layers than the code, side by side, as in the multi-pose paper's Table 3."""
+        maps = self.feature_maps(crops)
+        summary = self.summary(maps[LATE])
+        choices = {
+            "code": self.identity(summary),
+            "summary": summary,
+            "late": maps[LATE].float().mean((2, 3)),
+            "middle": maps[MIDDLE].float().mean((2, 3)),
+        }
+        return torch.cat([nn.functional.normalize(choices[name]) for name in names], 1)
+
+    def heads(self, maps: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        return self.codes(maps[LATE]), self.age(maps)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads(self.feature_maps(crops)[-1])
+        return self.heads(self.feature_maps(crops))
 
 
 def expected_age(logits: Tensor) -> Tensor:

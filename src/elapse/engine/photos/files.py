@@ -4,10 +4,11 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from elapse.engine.errors import ElapseError
+from elapse.engine.photos.corrections import Correction
 
 LARGEST_FILE = 2 * 1024**3
 CASE_DATABASE = "case.db"
@@ -36,6 +37,7 @@ class PhotoFile:
     """Where `content` came from, when it is not a file at `path`."""
     problem: str = ""
     """Why the row of a list that names this photo cannot be used."""
+    corrections: tuple[Correction, ...] = field(default=(), compare=False)
 
     @property
     def label(self) -> str:
@@ -72,6 +74,19 @@ class PhotoFile:
             return self.path.read_bytes()
         except OSError as error:
             raise ElapseError(f"The file cannot be read: {error.strerror}.") from error
+
+
+@dataclass(frozen=True)
+class Pick:
+    """One face in a photo: the one with this number, or else the one in this box."""
+
+    file: PhotoFile
+    face: int = 1
+    box: Correction | None = None
+
+    @property
+    def boxed_file(self) -> PhotoFile:
+        return replace(self.file, corrections=(self.box,)) if self.box else self.file
 
 
 def as_text(name: str) -> str:

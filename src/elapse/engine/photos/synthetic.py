@@ -1,5 +1,8 @@
 """The mark on aged and turned pictures: a margin that people see, and a tag that programs read."""
 
+import hashlib
+import zlib
+from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
 
@@ -24,9 +27,8 @@ _XMP = (
 def marked(pixels: np.ndarray, caption: str) -> Image.Image:
     """The picture, untouched, above a margin that says what it is."""
     height, width = pixels.shape[:2]
-    line = max(6, round(width / (19 if width < 400 else 30)))
-    stripe = max(4, line // 2)
-    image = Image.new("RGB", (width, height + 3 * line + stripe), _AMBER)
+    line, stripe = _margin(pixels)
+    image = Image.new("RGB", (width, marked_height(pixels)), _AMBER)
     image.paste(Image.fromarray(pixels))
     draw = ImageDraw.Draw(image)
     for text, size, middle in ((NOTICE, line, 0.9), (caption, 0.85 * line, 2.15)):
@@ -39,29 +41,68 @@ def marked(pixels: np.ndarray, caption: str) -> Image.Image:
     return image
 
 
-def save_marked(pixels: np.ndarray, caption: str, source: str, path: Path) -> None:
+def marked_height(pixels: np.ndarray) -> int:
+    line, stripe = _margin(pixels)
+    return len(pixels) + 3 * line + stripe
+
+
+def _margin(pixels: np.ndarray) -> tuple[int, int]:
+    """The height of a line of text, and of the stripes."""
+    height, width = pixels.shape[:2]
+    line = max(6, round(min(width / (19 if width < 400 else 30), max(height / 14, 6))))
+    return line, max(4, line // 2)
+
+
+def marked_png(pixels: np.ndarray, caption: str, source: str) -> bytes:
     """`source` is the SHA-256 of the photo that the picture was made from."""
     tags, file = PngInfo(), BytesIO()
     tags.add_text(_TAG, source)
     tags.add_text("Description", f"{NOTICE}. {caption}.")
     tags.add_itxt("XML:com.adobe.xmp", _XMP)
-    marked(pixels, caption).save(file, "PNG", pnginfo=tags, compress_level=1)
+    marked(pixels, caption).save(
+        file, "PNG", pnginfo=tags, compress_level=1, compress_type=zlib.Z_RLE
+    )
+    return file.getvalue()
+
+
+def save_marked(pixels: np.ndarray, caption: str, source: str, path: Path) -> None:
+    save_atomically(path, marked_png(pixels, caption, source))
+
+
+def save_marked_animation(
+    frames: Sequence[tuple[np.ndarray, str]], source: str, path: Path
+) -> None:
+    """A GIF that rests on its first and last frames."""
+    images, file = [marked(*frame) for frame in frames], BytesIO()
+    # One palette for all, or flat areas flicker.
+    palette = Image.fromarray(np.vstack([*map(np.asarray, images[::8])])[::2, ::2]).quantize(255)
+    first, *rest = (image.quantize(palette=palette) for image in images)
+    pauses = [900, *[90] * (len(rest) - 1), 1500]
+    tag = text_tag(source)
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0, comment=tag)
     save_atomically(path, file.getvalue())
 
 
+def text_tag(source: str) -> str:
+    """The tag for a file that has only a comment to hold it."""
+    return f"{NOTICE}. {_TAG}\t{source}"
+
+
+def short_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:10]
+
+
 def may_write(path: Path, source: str) -> bool:
-    """Only a picture made from the same photo is ever overwritten."""
-    if not path.exists():
-        return True
-    try:
-        with Image.open(path, formats=["PNG"]) as image:
-            return image.info.get(_TAG) == source
-    except OSError:
-        return False
+    """Only a file made from the same photo is ever overwritten."""
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        # Every kind of tag comes before the pixels. PNG parts its name from its value with a zero.
+        return f"{_TAG}\t{source}".encode() in file.read(4096).replace(b"\0", b"\t")
 
 
 def is_tagged(image: Image.Image) -> bool:
-    return _TAG in image.info
+    return _TAG in image.info or _TAG in str(image.info.get("comment"))
 
 
 def has_margin(pixels: np.ndarray) -> bool:

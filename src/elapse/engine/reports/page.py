@@ -12,19 +12,21 @@ from elapse.engine.cases.case import Case
 from elapse.engine.cases.searching.decisions import Decision
 from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.errors import ElapseError
-from elapse.engine.evaluation.subjects import evaluate_gallery
+from elapse.engine.evaluation.charts import charts
+from elapse.engine.evaluation.galleries import evaluate_gallery
 from elapse.engine.matching import wording
 from elapse.engine.matching.ranking import BETA
 from elapse.engine.networks.records import JOBS, matching_key, model_record
 from elapse.engine.photos.decoding import encoded
 from elapse.engine.progress import Progress, unwatched
 from elapse.engine.reports.findings import Finding
-from elapse.engine.reports.plot import roc_picture
+from elapse.engine.reports.plot import chart_picture
 
 CANDIDATES_SHOWN = 5
 UNDECIDED_SEARCHES_SHOWN = 20
 SETTINGS = (
     "A score is the cosine between two faces' identity codes, adapted to their ages and to the gallery. "
+    "Where a face is turned far from the camera, the short list is also compared in rendered views. "
     f"A person's photos are fused by softmax, with a bandwidth of {BETA}. Ages come from dates where the "
     "case has them, and are otherwise estimated. Each search's filters are given with it."
 )
@@ -119,7 +121,7 @@ def _search(finding: Finding) -> str:
     return (
         f"<h2 class=page>Search {search.id}</h2><p>{_time(search.made)} by "
         f"{_text(search.examiner)}. Filters: {filters}. "
-        f"Models: version {search.models}.<br>{search.summary} "
+        f"Models: version {_text(search.models)}.<br>{search.summary} "
         f"The first {CANDIDATES_SHOWN} candidates are shown, and any that were flagged or decided on.</p>"
         + _table(rows, ("14%", "86%"))
     )
@@ -146,8 +148,9 @@ def _accuracy(gallery: Gallery, progress: Progress) -> str:
         evaluation = evaluate_gallery(gallery, progress)
     except ElapseError as error:
         return f"{heading}<p>{error}</p>"
-    plot = _picture(encoded(roc_picture(evaluation), "PNG"), 480, "png")
-    return f"{heading}{_table(evaluation.figures())}<p align=center>{plot}</p>"
+    plot = _picture(encoded(chart_picture(charts(evaluation)["roc"]), "PNG"), 480, "png")
+    figures = _table(evaluation.figures(), ("55%", "45%"))
+    return f"{heading}<p>Ranges are 95% intervals.</p>{figures}<p align=center>{plot}</p>"
 
 
 def _table(rows: Iterable[Sequence[str]], widths: Sequence[str] = ("36%", "64%")) -> str:

@@ -1,12 +1,12 @@
 """Every search, candidate and decision of a case as CSV."""
 
-import csv
-import io
+from collections.abc import Iterator
 
 from elapse.engine.cases.browsing import overview
 from elapse.engine.cases.case import Case
 from elapse.engine.progress import Progress, unwatched
 from elapse.engine.reports.findings import Finding
+from elapse.engine.reports.spreadsheets import csv_file
 
 COLUMNS = (
     *(
@@ -25,19 +25,15 @@ COLUMNS = (
 )
 
 
-def as_cell(value: object) -> object:
-    """A leading apostrophe stops a spreadsheet from running text as a formula."""
-    return (
-        f"'{value}"
-        if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        else value
-    )
+def _rate(rate: float | None) -> float | None:
+    return rate and float(f"{rate:.3g}")
 
 
 def report_csv(case: Case, progress: Progress = unwatched) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(COLUMNS)
+    return csv_file([COLUMNS, *_rows(case, progress)])
+
+
+def _rows(case: Case, progress: Progress) -> Iterator[list[object]]:
     searches = sorted(heading.id for heading in overview(case).searches)
     for done, search_id in enumerate(searches):
         progress(done, len(searches))
@@ -60,10 +56,10 @@ def report_csv(case: Case, progress: Progress = unwatched) -> bytes:
             ]
             row += [
                 round(likeness.score, 4),
-                float(f"{likeness.false_match_rate:.3g}"),
+                _rate(likeness.false_match_rate),
                 int(likeness.rarer),
             ]
-            row += [round(likeness.miss_rate, 3), candidate.models]
+            row += [_rate(likeness.miss_rate), candidate.models]
             endings = [
                 [
                     d.verdict,
@@ -74,6 +70,4 @@ def report_csv(case: Case, progress: Progress = unwatched) -> bytes:
                 ]
                 for d in decisions
             ]
-            writer.writerows(map(as_cell, row + ending) for ending in endings or [[""] * 5])
-    # The byte-order mark is how Excel knows that the file is UTF-8.
-    return text.getvalue().encode("utf-8-sig")
+            yield from ([*row, *ending] for ending in endings or [[""] * 5])

@@ -9,10 +9,11 @@ import torch
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces import crops
 from elapse.engine.faces.warping import covered_region, cut, index_matrix
-from elapse.engine.models import shipped_models
+from elapse.engine.models import Models, shipped_models, with_models
 from elapse.engine.networks.decoder import DETAIL_SIGMA
-from elapse.engine.synthesis.ages import OLDEST, SEXES, YOUNGEST
+from elapse.engine.synthesis.ages import OLDEST, SEXES, YOUNGEST, Aging
 
+_TINT = (255, 60, 170)
 SIZE = crops.HEAD_SIZE
 # A large scan is edited a band at a time, so that memory stays near the photo's own size.
 _BAND_PIXELS = 2**19
@@ -21,27 +22,42 @@ _BAND_PIXELS = 2**19
 class Ager:
     """All that depends on the face alone is done here once, so each age costs only a decoder pass."""
 
-    def __init__(self, pixels: np.ndarray, mesh: np.ndarray, code: np.ndarray) -> None:
-        self._models = models = shipped_models()
-        self._pixels = pixels
+    def __init__(
+        self,
+        pixels: np.ndarray,
+        mesh: np.ndarray,
+        code: np.ndarray,
+        inside: np.ndarray | None = None,
+    ) -> None:
+        """`inside` masks the real photo, if the picture goes beyond it."""
+        self._pixels, self._code = pixels, code
         frame = crops.aligned_frame(crops.HEAD_POINTS, crops.key_points(mesh))
-        head = cut(pixels, frame, SIZE)
-        self._skips = models.decoder.skip_features(models.device.pictures(head[None]))
-        self._code = torch.tensor(code[None], dtype=torch.float32, device=models.device.where)
+        self._head = head = cut(pixels, frame, SIZE)
+        if inside is not None:
+            head *= cut(inside, frame, SIZE)[..., None]
+        self._encodings: dict[Models, list[torch.Tensor]] = {}
         self._palette = _palette(head)
         self._region = rows, columns = covered_region(frame, SIZE, pixels.shape)
         self._frame = frame - np.array([[0, 0, columns.start], [0, 0, rows.start]])
         self._smooth = _blurred(pixels[self._region], DETAIL_SIGMA * crops.frame_scale(frame))
 
-    def aged(self, source_age: float, age: float, sex: str | None = None) -> np.ndarray:
-        """The whole picture with the face at `age`."""
-        if not YOUNGEST <= age <= OLDEST:
-            raise ElapseError(f"The age must be from {YOUNGEST} to {OLDEST} years.")
-        conditions = self._code.new_tensor([[max(source_age, YOUNGEST)], [age], [SEXES[sex]]])
-        edit = self._models.decoder(self._skips, self._code, *conditions)
-        colour, gain, flow = (
-            field[0].permute(1, 2, 0).contiguous().cpu().numpy() for field in edit[:3]
-        )
+    def stand_between(self, first: "Ager", second: "Ager", share: float) -> None:
+        """Take on a mix of two faces' codes and skip features."""
+        models = shipped_models()
+        pairs = zip(first._encoding(models), second._encoding(models), strict=True)
+        self._encodings[models] = [torch.lerp(a, b, share) for a, b in pairs]
+
+    def attention(self, aging: Aging) -> np.ndarray:
+        """The aged picture, tinted by the decoder's attention mask."""
+        result, mask = self.aged(aging), with_models(self._edit, aging)[3]
+        region = result[self._region]
+        share = 0.7 * self._spread(mask, slice(0, len(region)))
+        region[:] = cv2.blendLinear(np.full_like(region, _TINT), region, share, 1 - share)
+        return result
+
+    def aged(self, aging: Aging) -> np.ndarray:
+        """The whole picture with the face at another age."""
+        colour, gain, flow, _ = with_models(self._edit, aging)
         colour, flow = (
             cv2.transform(colour, 127.5 * self._palette),
             cv2.transform(flow, self._frame[:, :2]),
@@ -63,6 +79,21 @@ class Ager:
                 retouched, places, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE
             )
         return result
+
+    def _encoding(self, models: Models) -> list[torch.Tensor]:
+        if models not in self._encodings:
+            code = torch.tensor(self._code[None], dtype=torch.float32, device=models.device.where)
+            skips = models.decoder.skip_features(models.device.pictures(self._head[None]))
+            self._encodings[models] = [code, *skips]
+        return self._encodings[models]
+
+    def _edit(self, models: Models, aging: Aging) -> list[np.ndarray]:
+        if not YOUNGEST <= aging.age <= OLDEST:
+            raise ElapseError(f"The age must be from {YOUNGEST} to {OLDEST} years.")
+        code, *skips = self._encoding(models)
+        conditions = [[max(aging.source_age, YOUNGEST)], [aging.age], [SEXES[aging.sex]]]
+        edit = models.decoder(skips, code, *code.new_tensor(conditions))
+        return [field[0].permute(1, 2, 0).contiguous().cpu().numpy() for field in edit]
 
     def _bands(self) -> Iterator[slice]:
         height, width = self._smooth.shape[:2]

@@ -10,20 +10,21 @@ from elapse.engine.cases.case import Case
 from elapse.engine.errors import ElapseError
 from elapse.engine.faces import crops
 from elapse.engine.faces.analysis import analyse_at
-from elapse.engine.faces.face import Analysis, Face
+from elapse.engine.faces.face import TURNED, Analysis, Face
 from elapse.engine.photos.decoding import decode
 from elapse.engine.synthesis.ages import (
     LARGEST_YAW,
     OLDEST,
     POSE_EXPORT_SIZE,
     YOUNGEST,
-    age_caption,
+    Aging,
     pose_caption,
 )
 from elapse.engine.synthesis.aging import Ager
 from elapse.engine.synthesis.subject import Subject
 
 SHOWN_SIDE = 3000
+OTHER_PHOTOS = 4
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,24 @@ class Shown:
         return crops.inverted(frame)
 
 
+def other_photos(case: Case, face: browsing.StoredFace) -> list[Subject]:
+    """The person's faces of like age that may show what this one does not: the turned ones first."""
+    theirs = browsing.faces_of_person(case, face.person) if face.person else []
+    alike = [
+        other
+        for other in theirs
+        if other.photo != face.photo
+        and abs(other.likely_age - face.likely_age) <= 1 + 0.2 * face.likely_age
+        and not any(warning.startswith(("Small", "Blurred")) for warning in other.warnings)
+    ]
+    subjects = []
+    for other in sorted(alike, key=lambda other: TURNED not in other.warnings)[:OTHER_PHOTOS]:
+        file = browsing.original(case, other.photo)
+        photo, (found,) = analyse_at(file, [other.frame])
+        subjects.append(Subject(file.read(), found, photo.size))
+    return subjects
+
+
 class Exhibit:
     def __init__(self, content: bytes, face: Face, age: float, description: str) -> None:
         self.face, self.age, self.description = face, age, ". ".join((description, *face.warnings))
@@ -57,13 +76,12 @@ class Exhibit:
     def stored(cls, case: Case, face_id: int) -> "Exhibit":
         if not (record := browsing.stored_faces(case, [face_id]).get(face_id)):
             raise ElapseError("That face is no longer in the case.")
-        content = browsing.original(case, record.photo).read()
-        (face,) = analyse_at(content, [record.frame])
-        age = record.age if record.known_age is None else record.known_age
+        file = browsing.original(case, record.photo)
+        _, (face,) = analyse_at(file, [record.frame])
         return cls(
-            content,
+            file.read(),
             face,
-            age,
+            record.likely_age,
             ", ".join(filter(None, (record.name, record.photo_name, record.age_text))),
         )
 
@@ -82,9 +100,9 @@ class Exhibit:
         )
 
     def at_age_of(self, other: "Exhibit") -> Shown:
-        photo, age = self.original(), min(OLDEST, max(YOUNGEST, other.age))
-        aged = Ager(photo.pixels, photo.mesh, self.face.code).aged(self.age, age)
-        return Shown(aged, photo.mesh, age_caption(self.age, age))
+        photo, aging = self.original(), Aging(self.age, min(OLDEST, max(YOUNGEST, other.age)))
+        aged = Ager(photo.pixels, photo.mesh, self.face.code).aged(aging)
+        return Shown(aged, photo.mesh, aging.caption)
 
     def in_pose_of(self, other: "Exhibit") -> Shown:
         view = (
@@ -93,8 +111,8 @@ class Exhibit:
             POSE_EXPORT_SIZE,
         )
         return Shown(
-            self._subject.head.view(*view),
-            self._subject.head.view_points(*view),
+            self._subject.head().view(*view),
+            self._subject.head().view_points(*view),
             pose_caption(view[0]),
         )
 

@@ -9,19 +9,14 @@ from elapse.engine.faces import crops
 from elapse.engine.faces.warping import cut
 from elapse.rendering.filling import resized
 from elapse.rendering.pose import Pose, angles
+from elapse.rendering.shot import Shot
 from elapse.rendering.skull import PIVOT, PORTRAIT_SPAN
 
 SLIGHT_ROLL = 12
 
 
 @dataclass(frozen=True)
-class Portrait:
-    pixels: np.ndarray
-    mesh: np.ndarray
-    """The fitted face, in the portrait's pixels."""
-    inside: np.ndarray
-    """1 where the portrait shows the photo, and 0 beyond the photo's edge."""
-
+class Portrait(Shot):
     @classmethod
     def of(
         cls, pixels: np.ndarray, mesh: np.ndarray, mean_face: np.ndarray, size: int

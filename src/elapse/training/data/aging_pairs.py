@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from PIL import Image
 
+from elapse.engine.errors import ElapseError
 from elapse.engine.faces import crops
 from elapse.engine.networks.age_code import age_code, age_phase
 from elapse.engine.networks.decoder import WHOLE_HEAD, Window
@@ -14,6 +15,7 @@ from elapse.training.data.photos import Photos, Sampler, rarity
 
 # What a tightly cropped photo covers of the head crop.
 FACE_WINDOW: Window = (slice(48, 144), slice(32, 128))
+_SHAPES = 6000
 _GROWTH_VERTICES = slice(None, None, 4)
 
 
@@ -33,6 +35,11 @@ class AgingPairs:
         self.roomy = photos.room > 1.4
         usable = photos.has_mesh & (photos["faces"][:, 0, 2] > 70)
         dated = ~np.isnan(photos["age"])
+        dated |= not photos.indices("train", usable & dated).size
+        if not photos.indices("train", usable & dated).size:
+            raise ElapseError(
+                "The decoder needs near-frontal faces, 70 px wide or more, to train on."
+            )
         # Model-labelled ages are worth having only for the hair, which tight photos lack.
         whole = (
             usable
@@ -41,9 +48,11 @@ class AgingPairs:
         )
         self._samplers = {
             False: self._by_stratum(photos.indices("train", usable & dated)),
-            True: self._by_stratum(photos.indices("train", whole if whole.any() else usable)),
+            True: self._by_stratum(
+                photos.indices("train", whole if photos.indices("train", whole).size else usable)
+            ),
         }
-        self._shape_by_phase = self._mean_shapes(photos.indices("train", usable & dated)[::4])
+        self._shape_by_phase = self._mean_shapes(photos.spread(_SHAPES, usable & dated))
 
     def draw(
         self, rng: np.random.Generator, count: int, window: Window
@@ -75,7 +84,7 @@ class AgingPairs:
         return crops.aligned_frame(crops.HEAD_POINTS, self._photos.points[index])
 
     def _mesh(self, index: int) -> np.ndarray:
-        mesh = self._photos["mesh"][index, _GROWTH_VERTICES, :2].astype(float)
+        mesh = self._photos.mesh(index)[_GROWTH_VERTICES, :2]
         return crops.mapped(crops.inverted(self._frame(index)), mesh)
 
     def _by_stratum(self, indices: np.ndarray) -> tuple[list[Sampler], np.ndarray]:

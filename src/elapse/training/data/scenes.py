@@ -27,7 +27,9 @@ class Scenes:
     def __init__(self, photos: Photos, clutter: Clutter, split: str) -> None:
         self._photos, self._clutter = photos, clutter
         indices = photos.indices(split)
-        self._sampler = Sampler(indices, rarity(photos["set"][indices], 0.5))
+        self._sampler = Sampler(
+            indices, rarity(photos["set"][indices], 0.5) * (1 + 2 * photos.side_on[indices])
+        )
 
     def scene(self, rng: np.random.Generator) -> tuple[Image.Image, list[SceneFace]]:
         plain = rng.random() < 0.12

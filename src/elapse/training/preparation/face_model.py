@@ -13,12 +13,13 @@ from elapse.training.data.photos import Photos
 from elapse.training.data.shards import FACE_MODEL_FILE
 from elapse.training.preparation.sources import teacher_file
 
+MESHES = 12000
 MIRROR = np.array([-1, 1, 1])
 
 
 def learn_face_model(data: Path, cache: Path) -> None:
     photos = Photos(cache / "photos")
-    meshes = photos["mesh"][photos.indices("train", photos.has_mesh)[::3]].astype(float)
+    meshes = np.array([*map(photos.mesh, photos.spread(MESHES, photos.has_mesh))])
     # The reference only says which points mirror each other, and which way is level and ahead.
     reference = _reference_points(data)
     twins = KDTree(reference).query(reference * MIRROR)[1]

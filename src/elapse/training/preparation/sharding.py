@@ -10,11 +10,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from elapse.training.data.shards import CFP_POINTS, write_shard
+from elapse.training.data.shards import SHARD_PHOTOS, photo_labels, write_shard
 from elapse.training.preparation.labelling import Teachers
 from elapse.training.preparation.sources import photo_sets
 
-SHARD_PHOTOS = 2048
 log = logging.getLogger(__name__)
 
 
@@ -47,18 +46,4 @@ def _labels(name: str, row: dict[str, str], file: bytes, teachers: Teachers) -> 
     pixels = np.asarray(Image.open(io.BytesIO(file)).convert("RGB"))
     faces = teachers.faces(pixels)
     mesh, logit = teachers.mesh(pixels, faces[0]) if faces[0, 3] else (np.zeros((468, 3)), -99.0)
-    profile = row["points"].split() if row.get("view") == "profile" else ["nan"] * 2 * CFP_POINTS
-    return {
-        "set": name,
-        "split": row.get("split") or "train",
-        "person": f"{name}/{row['person']}" if row.get("person") else "",
-        "sex": row.get("sex", ""),
-        "group": row.get("group") or name,
-        "age": np.float32(row.get("age") or "nan"),
-        "pan_tilt": np.array([row.get("pan") or "nan", row.get("tilt") or "nan"], np.float32),
-        "profile_points": np.array(profile, np.float32).reshape(CFP_POINTS, 2),
-        "size": np.array(pixels.shape[1::-1], np.float32),
-        "faces": faces,
-        "mesh": mesh.astype(np.float16),
-        "mesh_logit": np.float32(logit),
-    }
+    return photo_labels(name, row, pixels.shape[1::-1], faces, mesh, logit)

@@ -39,8 +39,10 @@ def photo_sets(data: Path) -> list[PhotoSet]:
     return found
 
 
+def has_teachers(data: Path) -> bool:
+    return (data / "teachers" / "recognition").is_dir() or (data / "teachers.zip").is_file()
+
+
 def teacher_file(data: Path, name: str) -> bytes:
-    for candidate in (data / "teachers", data / "teachers.zip"):
-        if candidate.exists():
-            return (open_root(candidate) / name).read_bytes()
-    raise ElapseError(f"{data} holds neither teachers.zip nor a teachers folder.")
+    folder = data / "teachers"
+    return (open_root(folder if folder.is_dir() else data / "teachers.zip") / name).read_bytes()

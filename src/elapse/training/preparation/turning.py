@@ -26,9 +26,9 @@ def render_turned_faces(cache: Path) -> None:
     room = photos.room[frontal].clip(1, 2) ** 2
     files, labels = [], []
     for index in rng.choice(frontal, min(PEOPLE, len(frontal)), replace=False, p=room / room.sum()):
-        pixels, mesh = np.asarray(photos.image(index)), photos["mesh"][index].astype(float)
+        pixels, mesh = np.asarray(photos.image(index)), photos.mesh(index)
         portrait = Portrait.of(pixels, mesh, atlas.mean_face, 192)
-        head = Head(atlas, portrait.pixels, portrait.mesh, portrait.inside)
+        head = Head(atlas, [portrait])
         for _ in range(VIEWS_EACH):
             yaw, pitch = rng.choice([-1, 1]) * rng.uniform(25, 90), rng.normal(0, 12)
             file = io.BytesIO()

@@ -1,6 +1,8 @@
 """Teaching the AIM decoder against the patch discriminator, with the shipped encoder frozen."""
 
 import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +21,12 @@ from elapse.engine.networks.decoder import (
     Window,
 )
 from elapse.engine.networks.device import Device
-from elapse.engine.networks.encoder import Encoder, expected_age
+from elapse.engine.networks.encoder import LATE, Encoder, expected_age
 from elapse.engine.networks.loading import loaded
 from elapse.engine.networks.records import model_record
-from elapse.training import losses
-from elapse.training.critic import PatchCritic
+from elapse.training import team
+from elapse.training.aim import losses
+from elapse.training.aim.critic import JUDGED_MAPS, PatchCritic
 from elapse.training.data import augmentation
 from elapse.training.data.aging_pairs import FACE_WINDOW, AgingPairs
 from elapse.training.optimiser import Optimiser
@@ -41,22 +44,35 @@ _FACE = (slice(56, 140), slice(46, 114))
 _CHEEKS = (slice(84, 104), slice(56, 104))
 
 
-class DecoderTask(Task):
-    network: Decoder
-    """A running average of the learner, which is steadier than any one step of it."""
+@dataclass(frozen=True)
+class Lesson:
+    """Faces to age, and real faces of the same strata at the ages wanted."""
 
+    window: Window
+    sources: np.ndarray
+    targets: np.ndarray
+    source: Tensor
+    valid: Tensor
+    real: Tensor
+    source_ages: Tensor
+    ages: Tensor
+    strata: Tensor
+    sexes: Tensor
+
+
+class DecoderTask(Task):
     def __init__(self, cache: Path, preset: Preset, device: Device) -> None:
         super().__init__(cache, preset, device)
+        self._cache = cache
         self.encoder = loaded(Encoder(), "encoder", device)
-        self.codes, apparent_ages = self._encode_photos(cache)
-        labelled = self.photos["age"]
-        self.pairs = AgingPairs(self.photos, np.where(np.isnan(labelled), apparent_ages, labelled))
-        self.learner = self.placed(Decoder())
+        self.pairs = AgingPairs(self.photos, self._all_ages())
+        self.learner = self.placed(Decoder("attention" not in preset.without))
         self.network = copy.deepcopy(self.learner).requires_grad_(False)
+        """A running average of the learner, which is steadier than any one step of it."""
         self.critic = self.placed(PatchCritic(self.pairs.strata.max() + 1))
-        self.optimiser, self.critic_optimiser = (
-            Optimiser(module, preset.rate, MOMENTUM, 0) for module in (self.learner, self.critic)
-        )
+        self.optimiser = Optimiser.muon({self.learner: LEARNER_PACE * preset.rate}, MOMENTUM, 0)
+        self.critic_optimiser = Optimiser.muon({self.critic: preset.rate}, MOMENTUM, 0)
+        self.networks = {"decoder": self.network}
         self.state = {
             "network": self.network,
             "learner": self.learner,
@@ -65,61 +81,84 @@ class DecoderTask(Task):
             "critic_optimiser": self.critic_optimiser,
         }
 
-    def continue_from(self, weights: dict[str, Tensor]) -> None:
+    def continue_from(self, weights: Mapping[str, dict[str, Tensor]]) -> None:
         super().continue_from(weights)
-        self.learner.load_state_dict(weights)
+        self.learner.load_state_dict(weights["decoder"])
+
+    def adopt_critic(self) -> None:
+        """Critics do not ship, but the cache may have the one that the decoder trained against."""
+        checkpoint = self._cache / "runs" / "compact-decoder" / "checkpoint.pt"
+        if checkpoint.exists():
+            self.critic.load_state_dict(torch.load(checkpoint, self.device.where)["critic"])
 
     def step(self, rng: np.random.Generator, pace: float) -> dict[str, Tensor]:
+        lesson = self.lesson(rng)
+        with torch.no_grad():
+            codes = self.encoder.codes(self._feature_maps(lesson.source, lesson.window)[-1])
+        terms, aged = self.synthesis_losses(lesson, codes, codes)
+        return self.learn(terms, lesson, aged, pace)
+
+    def lesson(self, rng: np.random.Generator) -> Lesson:
         whole = rng.random() < WHOLE_HEAD_SHARE
-        window, count = (
-            (WHOLE_HEAD, self.preset.batch // 2) if whole else (FACE_WINDOW, self.preset.batch)
-        )
-        sources, targets = self.pairs.draw(rng, count, window)
-        (source, valid), (real, real_valid) = (
-            self._crops(x, window, rng) for x in (sources, targets)
-        )
-        source_ages, ages = (
+        window, count = WHOLE_HEAD if whole else FACE_WINDOW, self.preset.batch
+        sources, targets = self.pairs.draw(rng, -(-count // 2) if whole else count, window)
+        return Lesson(
+            window,
+            sources,
+            targets,
+            *self._crops(sources, window, rng),
+            _masked(*self._crops(targets, window, rng)),
             self.tensor(self.pairs.ages[sources]),
             self.tensor(self.pairs.ages[targets]),
+            torch.as_tensor(self.pairs.strata[sources], device=self.device.where),
+            self.tensor(self.pairs.sexes[sources] * (rng.random(len(sources)) < 0.4)),
         )
-        strata = torch.as_tensor(self.pairs.strata[sources], device=self.device.where)
-        sexes = self.tensor(self.pairs.sexes[sources] * (rng.random(count) < 0.4))
-        # Noise keeps the decoder from leaning on one version of the encoder.
-        codes = self.codes[sources] + 0.03 * torch.randn_like(self.codes[sources])
 
+    def synthesis_losses(
+        self, lesson: Lesson, codes: Tensor, source_codes: Tensor
+    ) -> tuple[dict[str, Tensor], list[Tensor]]:
+        """The losses of equation 8 and our own, and the aged faces as the critic sees them."""
+        window, source, ages = lesson.window, lesson.source, lesson.ages
+        # Noise keeps the decoder from leaning on one version of the encoder.
+        codes = codes + 0.03 * torch.randn_like(codes)
         with self.autocast():
-            edit = self.learner(
-                self.learner.skip_features(source, window), codes, source_ages, ages, sexes, window
-            )
+            skips = self.learner.skip_features(source, window)
+            edit = self.learner(skips, codes, lesson.source_ages, ages, lesson.sexes, window)
         aged = _applied(source, edit)
-        fake = _masked(aged, valid)
+        fake = _masked(aged, lesson.valid)
         self.critic.requires_grad_(False)
-        fake_maps = self._feature_maps(fake, window)
+        maps = self._feature_maps(fake, window)
+        views = [fake, *(maps[place] for place in JUDGED_MAPS)]
         with self.autocast():
-            seen = self.critic(fake, fake_maps)
-            realism, phase = self.critic.realism(seen, ages, strata), self.critic.phase(seen)
+            seen = self.critic(fake, views[1:])
+            realism, phase = self.critic.realism(seen, ages, lesson.strata), self.critic.phase(seen)
         terms = {
-            "adversarial": torch.stack([*map(losses.adversarial, realism)]).mean(),
-            "age": losses.age_estimation(phase, age_phase(ages)),
+            "adversarial": torch.stack([*map(losses.hinge_deception, realism)]).mean(),
+            "age": losses.phase_estimation(phase, age_phase(ages)),
             "consistency": losses.manifold_consistency(aged, source),
             "variation": losses.total_variation(edit.colour)
             + losses.total_variation(edit.flow) / 8,
             "attention": losses.attention(edit.attention),
             **_colour_losses(_whole(edit.colour, window, 0)),
-            "growth": self._growth_loss(edit.flow, window, sources, targets),
-            **self._encoder_losses(fake_maps[-1], self.codes[sources], source_ages, ages),
+            "growth": self._growth_loss(edit.flow, window, lesson.sources, lesson.targets),
+            **self._encoder_losses(maps, source_codes, lesson.source_ages, ages),
         }
-        self.optimiser.step(self.total(terms), LEARNER_PACE * pace)
+        if "age" in self.preset.without:
+            del terms["apparent_age"]
+        return terms, views
+
+    def learn(
+        self, terms: dict[str, Tensor], lesson: Lesson, aged: list[Tensor], pace: float
+    ) -> dict[str, Tensor]:
+        self.optimiser.step(self.total(terms), pace)
         with torch.no_grad():
             torch._foreach_lerp_(
                 list(self.network.parameters()), list(self.learner.parameters()), AVERAGING
             )
-        real = _masked(real, real_valid)
-        views = zip(
-            (real, *self._feature_maps(real, window, 2)), (fake, *fake_maps[:2]), strict=True
-        )
-        both = [torch.cat(pair).detach() for pair in views]
-        return terms | self._teach_critic(both, source_ages, ages, strata, pace)
+        maps = self._feature_maps(lesson.real, lesson.window, JUDGED_MAPS[-1])
+        real = [lesson.real, *(maps[place] for place in JUDGED_MAPS)]
+        both = [torch.cat(pair).detach() for pair in zip(real, aged, strict=True)]
+        return terms | self._teach_critic(both, lesson, pace)
 
     def review(self) -> tuple[dict[str, float], Image.Image]:
         dated = ~np.isnan(self.photos["age"])
@@ -131,16 +170,17 @@ class DecoderTask(Task):
         )
         source, _ = self._crops(indices, WHOLE_HEAD)
         source_ages = self.tensor(self.pairs.ages[indices])
+        source_codes = self.encoded(self.encoder, indices)[0]
         columns, likeness, errors = [source], [], []
         with self.autocast():
             skips = self.network.skip_features(source)
         for age in REVIEW_AGES:
             ages = torch.full_like(source_ages, age)
             with self.autocast():
-                edit = self.network(skips, self.codes[indices], source_ages, ages, 0 * ages)
+                edit = self.network(skips, source_codes, source_ages, ages, 0 * ages)
             columns.append(_applied(source, edit))
-            codes, logits = self.encoder.heads(self._feature_maps(columns[-1], WHOLE_HEAD)[-1])
-            likeness.append(torch.cosine_similarity(codes, self.codes[indices]).mean().item())
+            codes, logits = self.encoder.heads(self._feature_maps(columns[-1], WHOLE_HEAD))
+            likeness.append(torch.cosine_similarity(codes, source_codes).mean().item())
             errors.append((expected_age(logits) - age).abs().mean().item())
         figures = {
             "encoder_likeness": float(np.mean(likeness)),
@@ -150,10 +190,9 @@ class DecoderTask(Task):
             as_images(torch.stack(columns, 1)[:10].flatten(0, 1)), len(columns)
         )
 
-    def _teach_critic(
-        self, views: list[Tensor], source_ages: Tensor, ages: Tensor, strata: Tensor, pace: float
-    ) -> dict[str, Tensor]:
+    def _teach_critic(self, views: list[Tensor], lesson: Lesson, pace: float) -> dict[str, Tensor]:
         """`views` is pictures and their feature maps, each with the real faces before the aged ones."""
+        source_ages, ages, strata = lesson.source_ages, lesson.ages, lesson.strata
         self.critic.requires_grad_(True)
         with self.autocast():
             real, fake = zip(
@@ -171,19 +210,21 @@ class DecoderTask(Task):
                 for wrong, right in zip(misdated, scores[0][1:], strict=True)
             ]
         ).mean()
-        age = losses.age_estimation(phase, age_phase(ages))
+        age = losses.phase_estimation(phase, age_phase(ages))
         self.critic_optimiser.step(4 * hinge + mismatch + 0.5 * age, pace)
         return {"critic": hinge, "critic_age": age}
 
     def _encoder_losses(
-        self, features: Tensor, source_codes: Tensor, source_ages: Tensor, ages: Tensor
+        self, maps: list[Tensor], source_codes: Tensor, source_ages: Tensor, ages: Tensor
     ) -> dict[str, Tensor]:
-        codes, logits = self.encoder.heads(features)
+        codes, logits = self.encoder.heads(maps)
         # Real faces drift too, so likeness is asked for only up to what the gap allows.
         allowed = 0.82 - 0.06 * (age_phase(ages) - age_phase(source_ages)).abs()
         return {
-            "identity": (allowed - torch.cosine_similarity(codes, source_codes)).relu().mean(),
-            "apparent_age": losses.age_estimation(age_phase(expected_age(logits)), age_phase(ages)),
+            "likeness": (allowed - torch.cosine_similarity(codes, source_codes)).relu().mean(),
+            "apparent_age": losses.phase_estimation(
+                age_phase(expected_age(logits)), age_phase(ages)
+            ),
         }
 
     def _growth_loss(
@@ -197,15 +238,9 @@ class DecoderTask(Task):
         found = functional.grid_sample(_whole(flow, window, 0), places, align_corners=False)
         return functional.smooth_l1_loss(found[:, :, 0].mT, before - after)
 
-    def _feature_maps(
-        self, pictures: Tensor, window: Window, stages: int | None = None
-    ) -> list[Tensor]:
-        rows, columns = (
-            slice(start, start + crops.IDENTITY_SIZE) for start in crops.HEAD_OFFSET[::-1]
-        )
-        identity = _whole(pictures, window, -1)[..., rows, columns]
+    def _feature_maps(self, pictures: Tensor, window: Window, last: int = LATE) -> list[Tensor]:
         return self.encoder.feature_maps(
-            identity.to(self.device.dtype, memory_format=torch.channels_last), stages
+            identity_crops(pictures, window).to(self.device.dtype), last
         )
 
     def _crops(
@@ -215,19 +250,22 @@ class DecoderTask(Task):
         valid = self.tensor([np.asarray(head.valid) for head in heads])[:, None] / 255
         return self.pictures([head.image for head in heads]).float(), valid
 
-    def _encode_photos(self, cache: Path) -> tuple[Tensor, np.ndarray]:
-        """Every photo's code and apparent age, kept for as long as the encoder stays the same."""
-        path = cache / f"codes-{model_record('encoder').sha256[:16]}-{len(self.photos)}.pt"
-        if not path.exists():
-            parts = []
-            for batch in np.array_split(np.arange(len(self.photos)), len(self.photos) // 32 + 1):
-                codes, logits = self.encoder(
-                    self.pictures([self.photos.identity_crop(i) for i in batch])
-                )
-                parts.append(torch.column_stack([codes, expected_age(logits)]))
-            torch.save(torch.cat(parts), path)
-        table = torch.load(path, self.device.where)
-        return table[:, :-1], table[:, -1].cpu().numpy()
+    def _all_ages(self) -> np.ndarray:
+        """Each photo's age, model-labelled where the set gives none."""
+        ages = self.photos["age"].copy()
+        undated = np.flatnonzero(np.isnan(ages) & self.photos.has_mesh)
+        path = self._cache / f"ages-{model_record('encoder').sha256[:16]}-{team.rank()}.npy"
+        if len(undated) and not path.exists():
+            np.save(path, self.encoded(self.encoder, undated)[1].cpu().numpy())
+        ages[undated] = np.load(path) if len(undated) else []
+        return np.nan_to_num(ages, nan=40)
+
+
+def identity_crops(pictures: Tensor, window: Window) -> Tensor:
+    """The encoder's part of each head crop."""
+    rows, columns = (slice(start, start + crops.IDENTITY_SIZE) for start in crops.HEAD_OFFSET[::-1])
+    identity = _whole(pictures, window, -1)[..., rows, columns]
+    return identity.contiguous(memory_format=torch.channels_last)
 
 
 def _applied(pictures: Tensor, edit: Edit) -> Tensor:

@@ -25,7 +25,8 @@ class FinderTask(Task):
     def __init__(self, cache: Path, preset: Preset, device: Device) -> None:
         super().__init__(cache, preset, device)
         self.network = self.placed(Finder())
-        self.optimiser = Optimiser(self.network, preset.rate)
+        self.optimiser = Optimiser.muon({self.network: preset.rate})
+        self.networks = {"finder": self.network}
         self.state = {"network": self.network, "optimiser": self.optimiser}
         self.clutter = Clutter(cache)
         self.scenes = Scenes(self.photos, self.clutter, "train")

@@ -25,7 +25,7 @@ from elapse.training.sheets import contact_sheet
 from elapse.training.tasks.task import Task
 
 SIZE = crops.SHAPE_SIZE
-TURNED_SHARE = 0.3
+TURNED_SHARE = 0.36
 NEGATIVE_SHARE = 0.22
 # The picture, its mesh, and how far to trust that mesh: 0 where there is no upright face.
 Example = tuple[Image.Image, np.ndarray, float]
@@ -38,7 +38,8 @@ class ShapeTask(Task):
         self.mean, self.twins = model["mean"], model.pop("twins")
         self.network = self.placed(ShapeNetwork())
         self.network.load_state_dict({k: torch.tensor(v) for k, v in model.items()}, strict=False)
-        self.optimiser = Optimiser(self.network, preset.rate)
+        self.optimiser = Optimiser.muon({self.network: preset.rate})
+        self.networks = {"shape": self.network}
         self.state = {"network": self.network, "optimiser": self.optimiser}
         self.clutter, self.turned = Clutter(cache), Shards(cache / "turned")
         self.clutter.find_decoys(loaded(Finder(), "finder", device), device, self.photos)
@@ -99,7 +100,7 @@ class ShapeTask(Task):
         return figures, contact_sheet(shown, 8)
 
     def _example(self, rng: np.random.Generator) -> Example:
-        kind, looseness = rng.random(), rng.choice([0.35, 1])
+        kind, looseness = rng.random(), rng.choice([0.35, 1, 1.4], p=[0.5, 0.35, 0.15])
         if kind < 0.85 * NEGATIVE_SHARE:
             image, mesh, trust = self.clutter.decoy(rng), self.mean, 0.0
         elif kind > 1 - TURNED_SHARE:
@@ -125,7 +126,7 @@ class ShapeTask(Task):
     def _framed(
         self, rng: np.random.Generator, shards: Shards, index: int, looseness: float
     ) -> tuple[Image.Image, np.ndarray]:
-        mesh = shards["mesh"][index].astype(float)
+        mesh = shards.mesh(index)
         frame = augmentation.jittered(
             rng, crops.mesh_frame(mesh), SIZE, *looseness * np.array([0.12, 15, 5])
         )

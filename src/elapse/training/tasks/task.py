@@ -1,7 +1,7 @@
 """What the training loop needs from each network's task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -11,9 +11,12 @@ from PIL import Image
 from torch import Tensor, nn
 
 from elapse.engine.networks.device import Device
+from elapse.engine.networks.encoder import expected_age
 from elapse.training.data.photos import Photos
 from elapse.training.presets import Preset
 
+WARM_UP_STEPS = 60
+COOLING_SHARE = 0.6
 Module = TypeVar("Module", bound=nn.Module)
 
 
@@ -23,8 +26,8 @@ class Stateful(Protocol):
 
 
 class Task(ABC):
-    network: nn.Module
-    """What is exported."""
+    networks: dict[str, nn.Module]
+    """What is exported, by model name."""
     state: dict[str, Stateful]
     """Everything that a resumed run needs."""
 
@@ -40,8 +43,13 @@ class Task(ABC):
     def review(self) -> tuple[dict[str, float], Image.Image]:
         """Figures on the tuning photos, and a sheet to look at."""
 
-    def continue_from(self, weights: dict[str, Tensor]) -> None:
-        self.network.load_state_dict(weights)
+    def pace(self, step: int, share_done: float) -> float:
+        """Warm up, hold, then cool to nothing; a run that still holds can be given more time."""
+        return min((step + 1) / WARM_UP_STEPS, 1, max(0, 1 - share_done) / COOLING_SHARE + 0.01)
+
+    def continue_from(self, weights: Mapping[str, dict[str, Tensor]]) -> None:
+        for name, network in self.networks.items():
+            network.load_state_dict(weights[name])
 
     def photos_used(self) -> dict[str, int]:
         """How many training photos each set offered."""
@@ -64,5 +72,13 @@ class Task(ABC):
         return torch.as_tensor(np.asarray(values, np.float32), device=self.device.where)
 
     def total(self, losses: dict[str, Tensor]) -> Tensor:
-        weights = self.preset.loss_weights
+        weights = self.preset.loss_weights | dict.fromkeys(self.preset.without, 0)
         return torch.stack([weights[name] * loss.float() for name, loss in losses.items()]).sum()
+
+    def encoded(self, encoder: nn.Module, indices: np.ndarray) -> tuple[Tensor, Tensor]:
+        """These photos' codes and apparent ages."""
+        batches = (indices[start : start + 16] for start in range(0, len(indices), 16))
+        pictures = (self.pictures([*map(self.photos.identity_crop, batch)]) for batch in batches)
+        with torch.no_grad(), self.autocast():
+            codes, logits = zip(*map(encoder, pictures), strict=True)
+        return torch.cat(codes), expected_age(torch.cat(logits))

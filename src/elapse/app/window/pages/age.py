@@ -1,122 +1,159 @@
-"""The face through the years, beside the photo."""
+"""The face through the years."""
 
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QFileDialog
 
 from elapse.app.window.focus import Focus
 from elapse.app.window.pages.synthesis import SynthesisPage
+from elapse.app.window.panels.aging import AgingPanel
 from elapse.app.window.session import Session
-from elapse.app.window.widgets.parts import (
-    STRETCH,
-    button,
-    choice,
-    column,
-    label,
-    named,
-    row,
-    slider,
-)
+from elapse.app.window.widgets.parts import STRETCH, column, label, menu_button, row
+from elapse.app.window.widgets.picture import Picture
 from elapse.app.window.widgets.picture_view import PictureView
-from elapse.engine.synthesis.ages import OLDEST, YOUNGEST, age_caption
+from elapse.app.window.widgets.switch import Switch
+from elapse.app.window.widgets.turntable import Turntable
+from elapse.app.window.widgets.wipe_view import WipeView
+from elapse.engine.photos.files import PhotoFile
+from elapse.engine.synthesis.ages import STRIP_AGES, pose_caption
 
 if TYPE_CHECKING:
     from elapse.engine.synthesis.subject import Subject
 
-STEPS_A_YEAR = 10
+HINTS = {
+    "Beside": "",
+    "Wipe": "Drag the line. The photo is on its left.",
+    "Strip": "Scroll to zoom.",
+    "Attention": "Pink shows where the decoder attends, and so where it changes the skin and hair.",
+    "3D": "Drag the aged face to turn it.",
+    "Blend": "From this face to the other down the rows. The faces between are nobody's.",
+}
+EXPORTS = {
+    "Picture…": "picture",
+    "Poster, with the photo beside it…": "poster",
+    "Strip of ages…": "strip",
+    "Animation…": "animation",
+}
 
 
 class AgePage(SynthesisPage):
     def __init__(self, session: Session, focus: Focus) -> None:
         super().__init__(session, focus)
         self.view = PictureView("Aged face")
-        self.original = PictureView("Original face", self.view.camera)
-        self.views = [self.view, self.original]
-        self.slider = slider(
-            "Age in years", YOUNGEST * STEPS_A_YEAR, OLDEST * STEPS_A_YEAR, 5 * STEPS_A_YEAR
+        self.original = WipeView("Original face", self.view.camera)
+        self.head, self.sheet = Turntable("Aged face in 3D"), PictureView("Sheet of ages")
+        self.views = [self.view, self.original, self.head, self.sheet]
+        self.modes, self.controls = Switch(*HINTS), AgingPanel(session, focus)
+        self.slider, self._hint = self.controls.years.slider, label(role="muted")
+        self.save = menu_button(
+            "Save", {text: partial(self._save, k) for text, k in EXPORTS.items()}
         )
-        self.slider.setSingleStep(STEPS_A_YEAR)
-        self.source_age = named(
-            QSpinBox(minimum=0, maximum=120, suffix=" years"), "Age in the photo"
-        )
-        self.sex = choice("Sex", [("Not stated", None), ("Female", "female"), ("Male", "male")])
-        self._reading, self._basis = (
-            label(role="heading", wrap=False),
-            label(role="muted", wrap=False),
-        )
-        self._reading.setMinimumWidth(90)
-        for changed in (
-            self.slider.valueChanged,
-            self.source_age.valueChanged,
-            self.sex.currentIndexChanged,
-        ):
-            changed.connect(self._redraw)
-        self.source_age.valueChanged.connect(lambda: self._basis.setText("as you set it"))
-        focus.record_changed.connect(self._use_known_age)
-        self._known_age: float | None = None
-        source = [label("Age in the photo", wrap=False), self.source_age, self._basis]
-        settings = row(
-            *source,
-            STRETCH,
-            label("Sex", wrap=False),
-            self.sex,
-            button("Save picture…", self._save),
-        )
-        ends = [label(str(age), "muted", wrap=False) for age in (YOUNGEST, OLDEST)]
-        self.setLayout(
-            column(
-                row(self.original, self.view),
-                row(self._reading, ends[0], self.slider, ends[1]),
-                settings,
-                margin=10,
-            )
-        )
+        self._other: Subject | None = None
+        self._sheet_shows: object = None
+        pictures = row(self.original, self.view, self.head, self.sheet)
+        tools = row(self.modes, STRETCH, self.save)
+        self.setLayout(column(tools, pictures, self._hint, self.controls, margin=10))
+        self.modes.chosen.connect(self._switch)
+        self.controls.changed.connect(self._redraw)
+        self.head.turned.connect(self._redraw)
+        focus.record_changed.connect(self.controls.use_known_age)
+        self._arrange()
 
     def begin(self, subject: "Subject") -> None:
         self.view.camera.place()
-        self._known_age = None
-        self._start_at(subject.face.age, "estimated; correct it if you know it")
-        self._use_known_age()
-        made = self.focus.analysis and self.focus.analysis.synthetic
-        self.draw(
-            self.original,
-            lambda subject: subject.upright_portrait(),
-            "Made by Elapse" if made else "",
-        )
+        self._sheet_shows = None
+        self.original.show_other(None)
+        self.draw(self.original, lambda face: face.upright_portrait(), self.made_by_elapse)
+        self.controls.begin(subject.face.age)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._use_known_age()
+        self.controls.use_known_age()
 
-    def _start_at(self, age: float, basis: str) -> None:
-        self.source_age.setValue(round(age))
-        self._basis.setText(basis)
-        self.slider.setValue(round(age) * STEPS_A_YEAR)
+    def blend_with(self, path: Path) -> None:
+        def work() -> "Subject":
+            from elapse.engine.faces.analysis import analyse
+            from elapse.engine.synthesis.subject import Subject
+
+            return Subject.of(next(analyse([PhotoFile(path)])))
+
+        def opened(other: "Subject") -> None:
+            self._other = other
+            self._redraw()
+
+        self.session.frames.replace("blend", work, opened, self.sheet.show_message)
+
+    def _switch(self) -> None:
+        self._arrange()
+        self._sheet_shows = self._other = None
+        self.sheet.show_message("Choose Blend again to pick the other face.")
+        if self.modes.choice == "Blend":
+            name, _ = QFileDialog.getOpenFileName(self, "Choose a photo of the other face")
+            if name:
+                self.blend_with(Path(name))
         self._redraw()
 
-    def _use_known_age(self) -> None:
-        known = self.focus.record.known_age if self.focus.record else None
-        if known is not None and known != self._known_age and self.isVisible():
-            self._known_age = known
-            self._start_at(int(known), "from the case's dates")
-
-    def _conditions(self) -> tuple[float, float, str | None]:
-        return self.source_age.value(), self.slider.value() / STEPS_A_YEAR, self.sex.currentData()
+    def _arrange(self) -> None:
+        mode = self.modes.choice
+        self.session.frames.abandon(self.view)
+        self.original.show_other(None)
+        self.original.setVisible(mode not in ("Strip", "Blend"))
+        self.view.setVisible(mode in ("Beside", "Attention"))
+        self.head.setVisible(mode == "3D")
+        self.sheet.setVisible(mode in ("Strip", "Blend"))
+        self.controls.setVisible(mode != "Blend")
+        self._hint.setText(HINTS[mode])
+        self._hint.setVisible(bool(HINTS[mode]))
 
     def _redraw(self) -> None:
-        source_age, age, sex = self._conditions()
-        self._reading.setText(f"Age {age:.0f}")
-        self.draw(
-            self.view,
-            lambda subject: subject.aged_portrait(source_age, age, sex),
-            age_caption(source_age, age),
-        )
+        if not self.subject:
+            return
+        mode, aging, other = self.modes.choice, self.controls.aging, self._other
+        yaw, pitch = self.head.yaw, self.head.pitch
+        if mode == "3D":
+            caption = pose_caption(yaw, aging)
+            self.draw(self.head, lambda face: face.turned(yaw, pitch, aging=aging), caption)
+        elif mode == "Attention":
+            self.draw(self.view, lambda face: face.attention_over_portrait(aging), aging.caption)
+        elif mode not in ("Strip", "Blend"):
+            self.draw(
+                self.view, lambda face: face.aged_portrait(aging), aging.caption, self._show_aged
+            )
+        elif (wanted := (mode, other, replace(aging, age=0))) != self._sheet_shows:
+            from elapse.engine.synthesis import sheets
 
-    def _save(self) -> None:
-        source_age, age, sex = self._conditions()
-        self.export(
-            f"age{age:.0f}",
-            lambda subject: subject.aged_photo(source_age, age, sex),
-            age_caption(source_age, age),
-        )
+            self._sheet_shows = wanted
+            if mode == "Strip":
+                self.draw(
+                    self.sheet,
+                    lambda face: sheets.strip(face, aging, STRIP_AGES, 4),
+                    "Ages changed",
+                )
+            elif other:
+                self.draw(self.sheet, lambda face: sheets.manifold(face, other), "Blended")
+
+    def _show_aged(self, picture: Picture) -> None:
+        self.view.show_picture(picture)
+        if self.modes.choice == "Wipe":
+            self.original.show_other(picture)
+
+    def _save(self, kind: str) -> None:
+        from elapse.engine.synthesis import exports
+
+        aging, mode = self.controls.aging, self.modes.choice
+        if not (subject := self.subject):
+            return
+        if kind == "picture" and self._other:
+            self.export(exports.manifold_export(subject, self._other))
+        elif kind == "picture" and mode == "3D":
+            angles = [round(self.head.yaw)], kind, round(self.head.pitch)
+            self.export(*exports.pose_exports(subject, *angles, aging=aging))
+        else:
+            unmoved = abs(aging.age - aging.source_age) < 1
+            whole_life = kind == "strip" or (kind == "animation" and unmoved)
+            ages = STRIP_AGES if whole_life else [aging.age]
+            self.export(*exports.age_exports(subject, aging, ages, kind))

@@ -4,41 +4,23 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPen, QTransform
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QPushButton, QWidget
+from PySide6.QtGui import QTransform
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from elapse.app.window.panels.decision import DecisionPanel
 from elapse.app.window.session import Session
 from elapse.app.window.widgets.parts import STRETCH, choice, column, label, row, slider
 from elapse.app.window.widgets.picture import Picture
 from elapse.app.window.widgets.picture_view import Camera, PictureView
+from elapse.app.window.widgets.switch import Switch
+from elapse.app.window.widgets.wipe_view import WipeView
 from elapse.engine.cases.searching.results import Candidate, Probe, Search
 
 if TYPE_CHECKING:
     from elapse.engine.synthesis.exhibits import Exhibit, Shown
 
-AIDS = ("Originals", "Same age", "Same pose")
+AIDS = ("Originals", "Match age", "Match pose")
 EMPTY = "Search the gallery, then open a candidate to compare it here."
-
-
-class _WipeView(PictureView):
-    """Shows another picture to the right of a line."""
-
-    other: Picture | None = None
-    share = 0.5
-
-    def mark(self) -> str:
-        return super().mark() or (self.other.synthetic if self.other else "")
-
-    def paint_over(self, painter: QPainter, picture: Picture) -> None:
-        if self.other:
-            edge = round(self.width() * self.share)
-            painter.setClipRect(self.rect().adjusted(edge, 0, 0, 0))
-            painter.fillRect(self.rect(), self.palette().base())
-            self.paint_picture(painter, self.other)
-            painter.setClipping(False)
-            painter.setPen(QPen(self.palette().highlight(), 2))
-            painter.drawLine(edge, 0, edge, self.height())
 
 
 class ComparePage(QWidget):
@@ -48,14 +30,11 @@ class ComparePage(QWidget):
         self._probes: list[Exhibit] = []
         self._candidate: Exhibit | None = None
         self.left, self.right = (
-            _WipeView("Probe", self._camera),
+            WipeView("Probe", self._camera),
             PictureView("Candidate", self._camera),
         )
         self._captions = label(role="muted"), label(role="muted")
-        self.aids = QButtonGroup(self)
-        for number, name in enumerate(AIDS):
-            self.aids.addButton(QPushButton(name), number)
-            self.aids.button(number).setCheckable(True)
+        self.aids = Switch(*AIDS)
         self.which = choice("Probe photo", [])
         self.aligned, self.wipe = QCheckBox("Align eyes"), QCheckBox("Wipe")
         self.aligned.setChecked(True)
@@ -64,14 +43,14 @@ class ComparePage(QWidget):
         self.wipe_position.hide()
         self.wipe_position.valueChanged.connect(self._move_wipe)
         for changed in (
-            self.aids.idClicked,
+            self.aids.chosen,
             self.aligned.toggled,
             self.wipe.toggled,
             self.which.activated,
         ):
             changed.connect(self._draw)
         self.decision = DecisionPanel(session)
-        controls = row(*self.aids.buttons(), self.which, STRETCH, self.aligned, self.wipe)
+        controls = row(self.aids, self.which, STRETCH, self.aligned, self.wipe)
         self.setLayout(
             row(
                 column(
@@ -102,7 +81,7 @@ class ComparePage(QWidget):
             self.which.addItems([f"Probe {number + 1}" for number in range(len(self._probes))])
             self.which.setVisible(len(self._probes) > 1)
             self.setEnabled(True)
-            self.aids.button(0).click()
+            self.aids.buttons[AIDS[0]].click()
             self.decision.examine(search, candidate)
 
         self._clear("Opening the originals…")
@@ -125,7 +104,7 @@ class ComparePage(QWidget):
             return
         probe, aid, aligned = (
             self._probes[self.which.currentIndex()],
-            self.aids.checkedId(),
+            AIDS.index(self.aids.choice),
             self.aligned.isChecked(),
         )
 
@@ -150,8 +129,7 @@ class ComparePage(QWidget):
         self._session.frames.replace(self, work, show)
 
     def _move_wipe(self, position: int) -> None:
-        self.left.share = position / self.wipe_position.maximum()
-        self.left.update()
+        self.left.wipe_to(position / self.wipe_position.maximum())
 
 
 def _placed(shown: "Shown", aligned: bool) -> Picture:

@@ -25,10 +25,12 @@ from elapse.engine.cases.case import Case
 from elapse.engine.cases.searching import decisions, searches
 from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.cases.searching.history import load_search
+from elapse.engine.cases.searching.probes import ProbeFaces, view_scores
 from elapse.engine.cases.searching.results import Candidate, Probe, Search
 from elapse.engine.errors import ElapseError
 from elapse.engine.matching import wording
-from elapse.engine.progress import Progress
+from elapse.engine.networks.records import matching_key
+from elapse.engine.progress import Progress, unwatched
 
 NO_CASE = "Open or create a case to search its gallery."
 NO_FACE = "Pick a face, then search."
@@ -37,12 +39,14 @@ NO_FACE = "Pick a face, then search."
 class SearchPage(QWidget):
     examine = Signal(object, object, object)
     """A search, one of its candidates to compare, and the probe if it is not from the case's record."""
+    _previewed = Signal(object)
 
     def __init__(self, session: Session, focus: Focus) -> None:
         super().__init__()
         self._session = session
         self.result: Search | None = None
         self._probe: Probe = ()
+        self._unfinished = False
         self.query, self.history = QueryPanel(session, focus, self.search), SearchHistory(session)
         self.history.reopened.connect(self._reopen)
         self.probes = CardGrid("Probe", session.thumbnails, 96, 1)
@@ -50,10 +54,14 @@ class SearchPage(QWidget):
         self.grid.opened.connect(self._examine)
         self.grid.chosen.connect(self._describe_candidate)
         self.summary, self.detail = label(role="heading"), label(role="muted")
+        self.views = label()
         self.compare = button("Compare and decide", self._examine)
         results = row(holder(column(self.probes), 132), self.grid)
         past = row(self.history, STRETCH, self.compare)
-        self.setLayout(column(self.query, self.summary, results, self.detail, past, margin=10))
+        self.setLayout(
+            column(self.query, self.summary, results, self.views, self.detail, past, margin=10)
+        )
+        self._previewed.connect(lambda show: show())
         session.case_changed.connect(self._list)
         for forgotten in (session.case_opened, session.purged):
             forgotten.connect(self._reset)
@@ -71,9 +79,16 @@ class SearchPage(QWidget):
             return
 
         def work(progress: Progress) -> Search:
-            also = [Gallery(Case(folder, examiner=case.examiner), progress) for folder in others]
             gallery = session.gallery(case, progress)
-            return searches.search(gallery, [probe], filters=filters, also=also)[0]
+            cases = (Case(folder, examiner=case.examiner) for folder in others)
+            also = [Gallery(other, progress, gallery.recogniser) for other in cases]
+
+            def preview(first: Search) -> None:
+                self._previewed.emit(
+                    lambda: self._show(first, probe, True) if case is session.case else None
+                )
+
+            return searches.search(gallery, [probe], 20, filters, also, progress, preview)[0]
 
         def found(result: Search) -> None:
             if case is session.case:
@@ -90,7 +105,9 @@ class SearchPage(QWidget):
         self.query.clear()
         self._show(None)
 
-    def _show(self, result: Search | None, probe: Probe = ()) -> None:
+    def _show(self, result: Search | None, probe: Probe = (), first: bool = False) -> None:
+        """`first` is the ranking that is shown while the rendered views are compared."""
+        self._unfinished = first
         self.result, self._probe, case = result, probe, self._session.case
         if result and case and result.probes:
             self.probes.show_cards(result.probes, partial(_probe_cards, case))
@@ -104,6 +121,8 @@ class SearchPage(QWidget):
     def _list(self) -> None:
         case, result = self._session.case, self.result
         self.summary.setText(result.summary if result else NO_FACE if case else NO_CASE)
+        if self._unfinished:
+            self.summary.setText("A first ranking, not yet recorded. Comparing across poses…")
         if result and case:
             self.grid.show_cards(result.candidates, partial(_candidate_cards, case, result))
         else:
@@ -112,13 +131,33 @@ class SearchPage(QWidget):
 
     def _describe_candidate(self) -> None:
         chosen = self.grid.selected()
-        self.compare.setEnabled(bool(chosen))
+        self.compare.setEnabled(bool(chosen) and not self._unfinished)
         self.detail.setText(
             f"{wording.rates(chosen[0].likeness)} {wording.RELATIVES}" if chosen else ""
         )
+        self.views.setText(" ")
+        self._session.jobs.abandon("views")
+        if chosen and not (self._unfinished or self._session.recogniser):
+            self._score_views(chosen[0])
+
+    def _score_views(self, candidate: Candidate) -> None:
+        session, case, result, probe = self._session, self._session.case, self.result, self._probe
+        if not (result and case is candidate.case and candidate.models == matching_key()):
+            return
+
+        def work() -> str:
+            gallery = session.gallery(candidate.case, unwatched)
+            faces = (
+                ProbeFaces.stored(gallery, result.probes)
+                if result.probes
+                else ProbeFaces.of(candidate.case, probe, gallery.recogniser)
+            )
+            return wording.by_view(view_scores(gallery, faces, candidate.face))
+
+        session.jobs.replace("views", work, self.views.setText, self.views.setText)
 
     def _examine(self) -> None:
-        for candidate in self.grid.selected():
+        for candidate in () if self._unfinished else self.grid.selected():
             self.examine.emit(self.result, candidate, self._probe)
 
 

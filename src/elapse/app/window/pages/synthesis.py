@@ -1,6 +1,7 @@
 """What the pose and age pages share: following the picked face, and saving a marked picture."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
@@ -12,12 +13,12 @@ from elapse.app.window.session import Session
 from elapse.app.window.widgets.picture import Picture
 from elapse.app.window.widgets.picture_view import PictureView
 from elapse.engine.cases import audit
-from elapse.engine.photos.synthetic import save_marked
 from elapse.engine.progress import Progress
 
 if TYPE_CHECKING:
     from numpy import ndarray
 
+    from elapse.engine.synthesis.exports import Export
     from elapse.engine.synthesis.subject import Subject
 
 
@@ -35,32 +36,40 @@ class SynthesisPage(QWidget):
         """Draw everything for a new face."""
         raise NotImplementedError
 
+    @property
+    def subject(self) -> "Subject | None":
+        return self.focus.subject
+
+    @property
+    def made_by_elapse(self) -> str:
+        """The mark for the photo itself, if it is one of our own exports."""
+        return "Made by Elapse" if self.focus.analysis and self.focus.analysis.synthetic else ""
+
     def draw(
-        self, view: PictureView, pixels: Callable[["Subject"], "ndarray"], synthetic: str
+        self,
+        view: PictureView,
+        pixels: Callable[["Subject"], "ndarray"],
+        synthetic: str,
+        show: Callable[[Picture], object] | None = None,
     ) -> None:
-        if subject := self.focus.subject:
+        if subject := self.subject:
             self.session.frames.submit(
                 lambda: Picture.of(pixels(subject), synthetic=synthetic),
-                view.show_picture,
+                show or view.show_picture,
                 view,
                 view.show_message,
             )
 
-    def export(self, ending: str, pixels: Callable[["Subject"], "ndarray"], caption: str) -> None:
-        subject, analysis, case = self.focus.subject, self.focus.analysis, self.session.case
-        if not (subject and analysis):
+    def export(self, export: "Export") -> None:
+        analysis, case, suffix = self.focus.analysis, self.session.case, Path(export.ending).suffix
+        if not analysis:
             return
-        path = simple.ask_save_path(
-            self,
-            "Save the synthetic picture",
-            f"{analysis.file.stem}_{ending}.png",
-            "PNG pictures (*.png)",
-        )
-        if not path:
+        name, kinds = f"{analysis.file.stem}_{export.ending}", f"{suffix[1:].upper()} (*{suffix})"
+        if not (path := simple.ask_save_path(self, "Save, marked as synthetic", name, kinds)):
             return
 
         def work(progress: Progress) -> None:
-            save_marked(pixels(subject), caption, analysis.sha256, path)
+            export.save(analysis.sha256, path)
             if case:
                 audit.record_export(
                     case, "synthetic picture", path.read_bytes(), photo=analysis.sha256
@@ -84,7 +93,6 @@ class SynthesisPage(QWidget):
             self._drawn, subject = True, self.focus.subject
             self.setEnabled(bool(subject))
             for view in self.views:
-                view.show_message("")
-            self.views[0].show_message("Working…" if subject else self.focus.message)
+                view.show_message("Working…" if subject else self.focus.message)
             if subject:
                 self.begin(subject)

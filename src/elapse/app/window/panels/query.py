@@ -34,6 +34,7 @@ class QueryPanel(QWidget):
         asking.setStretch(3, 1)
         self.setLayout(column(asking, row(self.status, self.born, self.taken)))
         focus.face_changed.connect(self._describe)
+        session.recogniser_changed.connect(self._describe)
 
     def probe(self) -> Probe:
         """The kept faces, and the picked one."""
@@ -62,8 +63,10 @@ class QueryPanel(QWidget):
             extras.append(f"The probe is {count} faces of one person." if count > 1 else first)
         if self.other_cases:
             extras.append(f"Also searching {', '.join(case.name for case in self.other_cases)}.")
+        if self._session.recogniser:
+            extras.append(f"Using the recogniser {self._session.recogniser}.")
         self._extras.setText(" ".join(extras))
-        self._clear.setVisible(bool(extras))
+        self._clear.setVisible(bool(self._kept or self.other_cases))
         self.go.setEnabled(bool(self._session.case and count))
         self.keep.setEnabled(bool(self._focus.subject))
         self._others.setEnabled(bool(self._session.case))

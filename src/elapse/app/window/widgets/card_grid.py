@@ -4,6 +4,7 @@ It is a table, because Qt's icon list lays out every item on the GUI thread.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -230,11 +231,9 @@ class CardGrid(QTableView):
 
     def select(self, keys: Sequence[Any]) -> None:
         """Select these, without `chosen`."""
-        self._quiet, wanted = True, set(keys[:_CARDS_KEPT])
+        self._quiet = True
         self.clearSelection()
-        for place in (
-            [place for place, key in enumerate(self.keys) if key in wanted] if wanted else ()
-        ):
+        for place in self._places(keys[:_CARDS_KEPT]):
             index = self._cards.index(*divmod(place, self._cards.columns))
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.Select)
         self._quiet = False
@@ -248,6 +247,15 @@ class CardGrid(QTableView):
             self._arrange(self.keys, columns)
         self.horizontalHeader().setDefaultSectionSize(self.viewport().width() // columns)
         self._fetch_visible()
+
+    def _places(self, keys: Sequence[Any]) -> list[int]:
+        if len(keys) == 1:
+            # Among a million, this is several times quicker than the loop.
+            with suppress(ValueError):
+                return [self.keys.index(keys[0])]
+            return []
+        wanted = set(keys)
+        return [place for place, key in enumerate(self.keys) if key in wanted] if wanted else []
 
     def _arrange(self, keys: Sequence[Any], columns: int) -> None:
         selected, scrolled = self.selected(), self.verticalScrollBar().value()

@@ -1,10 +1,10 @@
-"""A list of named values."""
+"""Named values, and tables of them. Whatever text they are given stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QTextBrowser
 
 
 class Facts(QLabel):
@@ -18,3 +18,22 @@ class Facts(QLabel):
                 f"<p>{escape(name)}<br><b>{escape(str(value))}</b></p>" for name, value in facts
             )
         )
+
+
+class Table(QTextBrowser):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFrameShape(self.Shape.NoFrame)
+
+    def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
+        """The first row is the headings."""
+        lines = (
+            f"<tr><td>{escape(name)}</td>"
+            + "".join(
+                f"<td align=right><nobr>{f'<b>{escape(x)}</b>' if place else escape(x)}</nobr></td>"
+                for x in cells
+            )
+            for place, (name, *cells) in enumerate(rows)
+        )
+        self.setHtml(f"<table width=100% cellpadding=4>{''.join(lines)}</table>")

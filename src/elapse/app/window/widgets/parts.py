@@ -1,6 +1,6 @@
 """Small builders for the window's ordinary parts. Whatever text they are given stays text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPlainTextEdit,
     QPushButton,
     QSizePolicy,
@@ -47,6 +48,14 @@ def button(text: str, pressed: Callable[[], object], role: str = "") -> QPushBut
     made = QPushButton(text)
     made.setProperty("role", role)
     made.clicked.connect(lambda: pressed())
+    return made
+
+
+def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
+    made = QPushButton(text)
+    made.setMenu(menu := QMenu(made))
+    for name, chosen in actions.items():
+        menu.addAction(name, chosen)
     return made
 
 

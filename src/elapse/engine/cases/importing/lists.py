@@ -38,7 +38,7 @@ class Row:
 def read_list(path: Path | str) -> list[Entry]:
     """A row that cannot be used becomes an entry with a problem, so that the rest are still added."""
     path = Path(path)
-    return [entry for row in read_table(path, ["photo"]) for entry in _entries(path, row)]
+    return [entry for row in read_table(path, ["photo"]) for entry in row_entries(path, row)]
 
 
 def read_pairs(path: Path | str) -> list[tuple[PhotoFile, PhotoFile]]:
@@ -153,7 +153,7 @@ def _cell_text(value: object) -> str:
     )
 
 
-def _entries(table: Path, row: Row) -> list[Entry]:
+def row_entries(table: Path, row: Row) -> list[Entry]:
     person, face, born, taken, notes = (
         row.cells.get(key, "") for key in ("person", "face", "born", "taken", "notes")
     )

@@ -4,8 +4,7 @@ import numpy as np
 
 from elapse.engine.cases.searching.gallery import Gallery
 from elapse.engine.matching import wording
-from elapse.engine.matching.calibration import shipped_calibration
-from elapse.engine.matching.scoring import score_rows
+from elapse.engine.matching.blocks import score_blocks
 from elapse.engine.progress import Progress, unwatched
 
 
@@ -13,15 +12,13 @@ def suggest_groups(gallery: Gallery, progress: Progress = unwatched) -> list[lis
     """The faces of each group, strongest group first."""
     people, features, vectors = gallery.people, gallery.features, gallery.ranker.vectors
     count = len(people)
-    if not count:
+    if not (count and (calibration := gallery.recogniser.calibration)):
         return []
     nearest, scores = np.zeros(count, int), np.zeros(count)
-    first, last = np.searchsorted(people, people), np.searchsorted(people, people, "right")
-    for index, row in enumerate(score_rows(vectors, progress)):
-        row[first[index] : last[index]] = -1
-        nearest[index] = row.argmax()
-        scores[index] = row[nearest[index]]
-    rates, rarer = shipped_calibration().false_match_rates(
+    for rows, block in score_blocks(vectors, progress):
+        block[people[rows, None] == people] = -1
+        nearest[rows], scores[rows] = block.argmax(1), block.max(1)
+    rates, rarer = calibration.false_match_rates(
         scores,
         features.ages,
         features.ages[nearest],

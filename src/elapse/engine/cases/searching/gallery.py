@@ -1,28 +1,26 @@
-"""A case's people, loaded for searching, and brought up to date after a model update."""
+"""A case's people, loaded for searching."""
 
-import itertools
 import json
-import sqlite3
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from elapse.engine.cases import audit, dates
 from elapse.engine.cases.case import AMONG, Case
-from elapse.engine.cases.storing import read_original, store_encoding, stored_frame
-from elapse.engine.faces.face import Face
+from elapse.engine.cases.searching.encodings import face_codes, refresh_encodings
+from elapse.engine.faces.face import TURNED
 from elapse.engine.matching.features import Features
 from elapse.engine.matching.ranking import Ranker
-from elapse.engine.networks.records import CODE_SIZE, matching_key
+from elapse.engine.matching.recognisers.recogniser import Recogniser, aim
+from elapse.engine.networks.records import CODE_SIZE
 from elapse.engine.progress import Progress, unwatched
 
-_FACES = """
-    SELECT faces.id, person, people.name, named, status, born, taken, code, age, hard
-    FROM faces JOIN encodings ON face = faces.id JOIN photos ON photos.id = photo
-    LEFT JOIN people ON people.id = person
-"""
-_PHOTOS_A_COMMIT = 100
+_ENROLLED = "person IS NOT NULL AND NOT removed"
+_ROW = [("face", "i8"), ("person", "i8"), ("age", "f8"), ("hard", "i8")]
+# Neither changes who is in the gallery, or their codes.
+_HARMLESS = ("import", "search", "save search", "decide", "export")
 
 
 @dataclass(frozen=True)
@@ -35,99 +33,108 @@ class Filters:
 
 
 class Gallery:
-    def __init__(self, case: Case, progress: Progress = unwatched) -> None:
-        self.case = case
+    """Only what ranking needs is held, so that a million faces load in seconds."""
+
+    def __init__(
+        self, case: Case, progress: Progress = unwatched, recogniser: Recogniser | None = None
+    ) -> None:
+        self.case, self.recogniser = case, recogniser or aim()
         self._unsaved = refresh_encodings(case, progress)
         with case.reading() as database:
             self._audit_entries = audit.latest(database)[0]
-            rows = database.execute(
-                f"{_FACES} WHERE person IS NOT NULL AND NOT removed ORDER BY person, faces.id"
-            ).fetchall()
-        self.faces, self.people = (
-            np.array([row[column] for row in rows], int) for column in ("id", "person")
-        )
-        self.named = np.array([row["named"] for row in rows], bool)
-        self.names, self._statuses, self._born, self._taken = (
-            [row[column] for row in rows] for column in ("name", "status", "born", "taken")
-        )
-        self.features = self._features(rows)
+        self.faces, self.people, self.features = self._load(_ENROLLED, (), progress)
 
     @cached_property
     def ranker(self) -> Ranker:
-        return Ranker(self.features, self.people)
+        return Ranker(self.recogniser, self.features, self.people)
 
     def is_current(self) -> bool:
         with self.case.reading() as database:
-            query = (
-                "SELECT 1 FROM audit WHERE id > ? AND action NOT IN ('import', 'search', 'save "
-                "search', 'decide', 'export')"
-            )
-            return not database.execute(query, (self._audit_entries,)).fetchone()
+            query = f"SELECT 1 FROM audit WHERE id > ? AND action NOT {AMONG}"
+            changes = database.execute(query, (self._audit_entries, json.dumps(_HARMLESS)))
+            return not changes.fetchone()
 
     def allowed(self, filters: Filters) -> np.ndarray:
         """For each person, whether the filters keep them."""
         if filters == Filters() or not len(self.faces):
             return np.ones(len(self.ranker.starts), bool)
-        kept = [
-            (not filters.status or status in ("", filters.status))
-            and dates.overlap(born, filters.born)
-            and dates.overlap(taken, filters.taken)
-            for status, born, taken in zip(self._statuses, self._born, self._taken, strict=True)
-        ]
-        return np.logical_or.reduceat(kept, self.ranker.starts)
-
-    def stored_features(self, faces: list[int]) -> Features:
+        overlap = lru_cache(2**16)(dates.overlap)
+        refused = np.zeros(len(self.faces), bool)
         with self.case.reading() as database:
-            return self._features(
-                database.execute(
-                    f"{_FACES} WHERE faces.id {AMONG}", (json.dumps(faces),)
-                ).fetchall()
+            database.create_function("overlap", 2, overlap, deterministic=True)
+            people = database.execute(
+                "SELECT id FROM people WHERE (:status != '' AND status NOT IN ('', :status))"
+                " OR (:born != '' AND born != '' AND NOT overlap(born, :born))",
+                vars(filters),
             )
+            refused |= np.isin(self.people, [row[0] for row in people])
+            if filters.taken:
+                faces = database.execute(
+                    "SELECT faces.id FROM photos CROSS JOIN faces ON photos.id = photo"
+                    " WHERE taken != '' AND NOT overlap(taken, :taken)",
+                    vars(filters),
+                )
+                refused |= np.isin(self.faces, [row[0] for row in faces])
+        return np.logical_or.reduceat(~refused, self.ranker.starts)
 
-    def _features(self, rows: list[sqlite3.Row]) -> Features:
-        codes = np.frombuffer(bytearray().join(row["code"] for row in rows), "<f2").reshape(
-            -1, CODE_SIZE
-        )
-        ages, hard = (
-            np.array([row["age"] for row in rows], float),
-            np.array([row["hard"] for row in rows], bool),
-        )
-        for index, row in enumerate(rows):
-            if fresh := self._unsaved.get(row["id"]):
-                codes[index], ages[index], hard[index] = fresh.code, fresh.age, fresh.hard
-            if row["born"] and (known := dates.known_age(row["born"], row["taken"])) is not None:
-                ages[index] = known
-        return Features(codes, ages, hard)
+    def named(self) -> np.ndarray:
+        """For each face, whether its person has a name and not just a label."""
+        with self.case.reading() as database:
+            named = [row[0] for row in database.execute("SELECT id FROM people WHERE named")]
+        return np.isin(self.people, named)
 
+    def names(self, faces: Sequence[int]) -> dict[int, str]:
+        with self.case.reading() as database:
+            query = (
+                "SELECT faces.id, name FROM faces JOIN people ON people.id = person"
+                f" WHERE faces.id {AMONG}"
+            )
+            return dict(database.execute(query, (json.dumps(faces),)))
 
-def refresh_encodings(case: Case, progress: Progress = unwatched) -> dict[int, Face]:
-    """Encode again every face that other models encoded. A read-only case's are returned, not saved."""
-    with case.reading() as database:
-        stale = database.execute(
-            "SELECT faces.id, frame, sha256, suffix, name FROM encodings JOIN faces ON faces.id = face"
-            " JOIN photos ON photos.id = photo WHERE models != ? ORDER BY photo",
-            (matching_key(),),
-        ).fetchall()
-    if not stale:
-        return {}
-    from elapse.engine.faces.analysis import (
-        analyse_at,
-    )  # Loads torch, which a current case does not need.
+    def turned(self, faces: Sequence[int]) -> np.ndarray:
+        with self.case.reading() as database:
+            query = f"SELECT face FROM encodings WHERE face {AMONG} AND instr(warnings, ?)"
+            found = [row[0] for row in database.execute(query, (json.dumps(faces), TURNED))]
+        return np.isin(faces, found)
 
-    photos = [list(faces) for _, faces in itertools.groupby(stale, lambda row: row["sha256"])]
-    fresh: dict[int, Face] = {}
-    for done, rows in enumerate(photos, 1):
-        content = read_original(case, rows[0])
-        faces = analyse_at(content, [stored_frame(row["frame"]) for row in rows])
-        fresh.update(zip((row["id"] for row in rows), faces, strict=True))
-        if not case.read_only and (done % _PHOTOS_A_COMMIT == 0 or done == len(photos)):
-            with case.writing() as database:
-                # Another process may have purged some of them meanwhile.
-                for (face,) in database.execute(
-                    f"SELECT id FROM faces WHERE id {AMONG}", (json.dumps(list(fresh)),)
-                ).fetchall():
-                    store_encoding(database, face, fresh[face])
-                audit.record(case, database, "encode", faces=list(fresh), models=matching_key())
-            fresh.clear()
-        progress(done, len(photos))
-    return fresh
+    def stored_features(self, faces: Sequence[int]) -> Features:
+        """Of any faces in the case, enrolled or not, in this order."""
+        found, _, features = self._load(f"faces.id {AMONG}", (json.dumps(faces),), unwatched)
+        return features[np.array([*map(found.tolist().index, faces)], int)]
+
+    def _load(
+        self, condition: str, values: tuple[str, ...], progress: Progress
+    ) -> tuple[np.ndarray, np.ndarray, Features]:
+        with self.case.reading() as database:
+            query = f"SELECT count(*) FROM faces WHERE {condition}"
+            count = database.execute(query, values).fetchone()[0]
+            dated = database.execute(
+                "SELECT faces.id, born, taken FROM people CROSS JOIN faces ON people.id = person"
+                f" JOIN photos ON photos.id = photo WHERE born != '' AND taken != '' AND {condition}",
+                values,
+            ).fetchall()
+            database.row_factory = None
+            rows = np.fromiter(
+                database.execute(
+                    "SELECT faces.id, ifnull(person, 0), age, hard, code FROM faces"
+                    f" CROSS JOIN encodings ON face = faces.id WHERE {condition}"
+                    " ORDER BY person, faces.id",
+                    values,
+                ),
+                [*_ROW, ("code", f"V{2 * CODE_SIZE}")],
+                count,
+            ).view([*_ROW, ("code", "<f2", CODE_SIZE)])
+        faces, people = rows["face"].copy(), rows["person"].copy()
+        features = Features(rows["code"], rows["age"].copy(), rows["hard"].astype(bool))
+        for index in np.flatnonzero(np.isin(faces, list(self._unsaved))):
+            fresh = self._unsaved[faces[index]]
+            features.codes[index], features.ages[index] = fresh.code, fresh.age
+            features.hard[index] = fresh.hard
+        ages = {face: age for face, *both in dated if (age := dates.known_age(*both)) is not None}
+        known = np.flatnonzero(np.isin(faces, list(ages)))
+        features.ages[known] = [ages[face] for face in faces[known].tolist()]
+        if coder := self.recogniser.coder:
+            features = replace(
+                features, codes=face_codes(self.case, faces.tolist(), coder, progress)
+            )
+        return faces, people, features

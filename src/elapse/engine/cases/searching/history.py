@@ -9,10 +9,10 @@ from elapse.engine.cases.case import Case, Database
 from elapse.engine.cases.searching.gallery import Filters
 from elapse.engine.cases.searching.results import Candidate, Probe, Search
 from elapse.engine.cases.storing import store_photo, stored_face_like
-from elapse.engine.matching.ranking import Likeness
-from elapse.engine.networks.records import matching_key
+from elapse.engine.matching.calibration import Likeness
 
 CANDIDATES_KEPT = 20
+_NO_RATE = -1
 
 
 def load_search(case: Case, search_id: int) -> Search:
@@ -36,7 +36,7 @@ def load_search(case: Case, search_id: int) -> Search:
             (search_id,),
         )
         candidates = [
-            Candidate(name, face, Likeness(*rest), case, models, bool(flagged))
+            Candidate(name, face, _likeness(*rest), case, models, bool(flagged))
             for name, face, models, flagged, *rest in rows
         ]
     filters = Filters(**json.loads(row["filters"]))
@@ -50,6 +50,12 @@ def load_search(case: Case, search_id: int) -> Search:
         row["name"],
         row["models"],
     )
+
+
+def _likeness(score: float, rate: float, rarer: int, gap: float, missed: float) -> Likeness:
+    if rate == _NO_RATE:
+        return Likeness(score, None, False, gap, None)
+    return Likeness(score, rate, bool(rarer), gap, missed)
 
 
 def set_saved(case: Case, search_id: int, saved: bool = True) -> None:
@@ -81,7 +87,7 @@ def record_searches(
                     (
                         audit.now(),
                         audit.examiner_id(database, case.examiner),
-                        matching_key(),
+                        result.models,
                         json.dumps(asdict(result.filters)),
                         result.people_searched,
                     ),
@@ -98,7 +104,7 @@ def record_searches(
                 "search",
                 search=result.id,
                 probes=[[analysis.sha256, number] for analysis, number in probe],
-                models=matching_key(),
+                models=result.models,
                 candidates=[found.face for found in result.candidates[:CANDIDATES_KEPT]],
             )
             recorded.append(result)
@@ -119,7 +125,16 @@ def _probe_faces(case: Case, database: Database, probe: Probe) -> list[int]:
 
 
 def keep_candidates(database: Database, search_id: int, candidates: Sequence[Candidate]) -> None:
-    rows = [(search_id, c.face, c.models, *astuple(c.likeness), c.flagged) for c in candidates]
+    rows = [
+        (
+            search_id,
+            c.face,
+            c.models,
+            *(_NO_RATE if x is None else x for x in astuple(c.likeness)),
+            c.flagged,
+        )
+        for c in candidates
+    ]
     database.executemany(
         "INSERT OR IGNORE INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
     )

@@ -7,7 +7,7 @@ from elapse.engine.cases.case import Case
 from elapse.engine.cases.searching.gallery import Filters
 from elapse.engine.faces.face import Analysis
 from elapse.engine.matching import wording
-from elapse.engine.matching.ranking import Likeness
+from elapse.engine.matching.calibration import Likeness
 
 Probe = Sequence[tuple[Analysis, int]]
 """One person's faces: each is a photo and a face number."""

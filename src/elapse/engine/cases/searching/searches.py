@@ -1,10 +1,12 @@
 """Searching galleries, now and again when photos arrive."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from elapse.engine.cases import audit, dates
-from elapse.engine.cases.case import Case, Database
+import numpy as np
+
+from elapse.engine.cases import audit
+from elapse.engine.cases.case import Case
 from elapse.engine.cases.searching.gallery import Filters, Gallery
 from elapse.engine.cases.searching.history import (
     CANDIDATES_KEPT,
@@ -13,11 +15,13 @@ from elapse.engine.cases.searching.history import (
     record_searches,
     saved_searches,
 )
+from elapse.engine.cases.searching.probes import ProbeFaces, rescored
 from elapse.engine.cases.searching.results import Candidate, Probe, Search
-from elapse.engine.cases.storing import stored_face_like, stored_photo
 from elapse.engine.matching import wording
-from elapse.engine.matching.features import Features
-from elapse.engine.networks.records import matching_key
+from elapse.engine.matching.ranking import Rescorer
+from elapse.engine.progress import Progress, unwatched
+
+Preview = Callable[[Search], object]
 
 
 def search(
@@ -26,41 +30,46 @@ def search(
     top: int = 20,
     filters: Filters | None = None,
     also: Sequence[Gallery] = (),
+    progress: Progress = unwatched,
+    preview: Preview | None = None,
 ) -> list[Search]:
-    """One search for each probe, in this gallery and the `also` ones. Each case logs it."""
-    filters = filters or Filters()
-    with gallery.case.reading() as database:
-        features = [_probe_features(database, probe) for probe in probes]
-    results = record_searches(
-        gallery.case, probes, _ranked(gallery, features, top, filters), keep=True
-    )
-    for other in also:
-        theirs = record_searches(
-            other.case, probes, _ranked(other, features, top, filters), keep=False
-        )
-        results = [
-            replace(
-                ours,
-                candidates=sorted(
-                    ours.candidates + more.candidates, key=lambda found: -found.likeness.score
-                )[:top],
-                people_searched=ours.people_searched + more.people_searched,
-            )
-            for ours, more in zip(results, theirs, strict=True)
+    """One search for each probe, in this gallery and the `also` ones. Each case logs it.
+
+    `preview` gets the first ranking, if re-ranking it will take a while.
+    """
+    faces = [ProbeFaces.of(gallery.case, probe, gallery.recogniser) for probe in probes]
+    by_case = []
+    for each in (gallery, *also):
+        first = preview if each is gallery else None
+        ranked = [
+            _reranked(each, probe, max(top, CANDIDATES_KEPT), filters or Filters(), progress, first)
+            for probe in faces
         ]
-    return results
+        by_case.append(record_searches(each.case, probes, ranked, keep=each is gallery))
+    return [
+        replace(
+            results[0],
+            candidates=sorted(
+                (found for result in results for found in result.candidates),
+                key=lambda found: -found.likeness.score,
+            )[:top],
+            people_searched=sum(result.people_searched for result in results),
+        )
+        for results in zip(*by_case, strict=True)
+    ]
 
 
-def rerun_saved(case: Case) -> list[tuple[int, Candidate]]:
+def rerun_saved(
+    case: Case, load: Callable[[Case], Gallery] = Gallery
+) -> list[tuple[int, Candidate]]:
     """Run the saved searches again, and flag the credible candidates that they had not listed."""
     if not (saved := saved_searches(case)):
         return []
-    gallery, flagged = Gallery(case), []
+    gallery, flagged = load(case), []
     for search_id in saved:
         past = load_search(case, search_id)
-        (result,) = _ranked(
-            gallery, [gallery.stored_features(past.probes)], CANDIDATES_KEPT, past.filters
-        )
+        probe = ProbeFaces.stored(gallery, past.probes)
+        result = _reranked(gallery, probe, CANDIDATES_KEPT, past.filters)
         listed = {candidate.face for candidate in past.candidates} | set(past.probes)
         new = [
             replace(found, flagged=True)
@@ -74,46 +83,38 @@ def rerun_saved(case: Case) -> list[tuple[int, Candidate]]:
                 "UPDATE searches SET people_searched = ? WHERE id = ?",
                 (result.people_searched, search_id),
             )
+            faces = [found.face for found in new]
             audit.record(
-                case,
-                database,
-                "search",
-                search=search_id,
-                models=matching_key(),
-                candidates=[c.face for c in new],
+                case, database, "search", search=search_id, models=result.models, candidates=faces
             )
         flagged += [(search_id, found) for found in new]
     return flagged
 
 
-def _probe_features(database: Database, probe: Probe) -> Features:
-    features = Features.of([analysis.face(number) for analysis, number in probe])
-    for index, (analysis, number) in enumerate(probe):
-        if photo := stored_photo(database, analysis.sha256):
-            face = stored_face_like(database, photo["id"], analysis.face(number))
-            known = dates.known_age(face["born"] or "", photo["taken"]) if face else None
-            features.ages[index] = features.ages[index] if known is None else known
-    return features
+def _reranked(
+    gallery: Gallery,
+    probe: ProbeFaces,
+    top: int,
+    filters: Filters,
+    progress: Progress = unwatched,
+    preview: Preview | None = None,
+) -> Search:
+    allowed, models = gallery.allowed(filters), gallery.recogniser.key
 
+    def ranked(rescore: Rescorer | None) -> Search:
+        best = gallery.ranker.rank(probe.features, top, allowed, rescore)
+        faces = gallery.faces[[index for index, _ in best]].tolist()
+        names = gallery.names(faces)
+        candidates = [
+            Candidate(names[face], face, likeness, gallery.case, models)
+            for face, (_, likeness) in zip(faces, best, strict=True)
+            if face in names
+        ]
+        return Search(candidates, int(np.count_nonzero(allowed)), filters=filters, models=models)
 
-def _ranked(
-    gallery: Gallery, probes: Sequence[Features], top: int, filters: Filters
-) -> list[Search]:
-    allowed = gallery.allowed(filters)
-    return [
-        Search(
-            [
-                Candidate(
-                    gallery.names[index],
-                    int(gallery.faces[index]),
-                    likeness,
-                    gallery.case,
-                    matching_key(),
-                )
-                for index, likeness in gallery.ranker.rank(probe, top, allowed)
-            ],
-            int(allowed.sum()),
-            filters=filters,
+    def across_views(places: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return rescored(
+            gallery, probe, places, scores, progress, lambda: preview and preview(ranked(None))
         )
-        for probe in probes
-    ]
+
+    return ranked(None if gallery.recogniser.coder else across_views)

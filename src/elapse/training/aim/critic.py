@@ -7,8 +7,10 @@ from torch import Tensor, nn
 from torch.nn.utils.parametrizations import spectral_norm
 
 from elapse.engine.networks.age_code import PHASES, age_code
-from elapse.engine.networks.encoder import STAGE_WIDTHS
+from elapse.engine.networks.encoder import EARLY, MIDDLE
 
+JUDGED_MAPS = (EARLY, MIDDLE)
+_MAP_WIDTHS = (128, 256)
 _WIDTHS = (64, 128, 96, 128)
 
 
@@ -40,7 +42,7 @@ class PatchCritic(nn.Module):
                 _Layer(inputs, outputs, 3, 2),
                 _Layer(outputs, outputs, 3, 1),
             )
-            for inputs, outputs in zip(STAGE_WIDTHS, _WIDTHS[2:], strict=False)
+            for inputs, outputs in zip(_MAP_WIDTHS, _WIDTHS[2:], strict=False)
         )
         self.age_agent = nn.Linear(sum(_WIDTHS[1:]), 1)
         self.by_age = nn.Linear(PHASES, sum(_WIDTHS))

@@ -1,4 +1,4 @@
--- Case format 1. docs/case-format.md explains it; a change needs a new version and a migration.
+-- Case format 1. It is released, so it never changes: a change is the next numbered file.
 CREATE TABLE facts (
     name TEXT PRIMARY KEY,
     value TEXT NOT NULL

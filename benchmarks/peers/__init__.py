@@ -1,0 +1,1 @@
+"""Other people's models. They serve the benchmarks only."""

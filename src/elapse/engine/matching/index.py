@@ -1,0 +1,60 @@
+"""Scoring probes against very many vectors: on the GPU if there is one, else in 8 bits."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from elapse.engine.models import Models, with_models
+from elapse.engine.networks.parallel import side_by_side
+
+_CHUNK = 4096
+# Adapted vectors have unit length, and hardly an element beyond this.
+_LARGEST_ELEMENT = 0.45
+_STEPS = 127 / _LARGEST_ELEMENT
+
+
+class Index:
+    """Scores are right to about 0.002, so whoever ranks with them scores the best again exactly."""
+
+    def __init__(self, vectors: Callable[[slice], np.ndarray], count: int) -> None:
+        size = vectors(slice(0, 1)).shape[1]
+        self._stored = torch.empty(count, size, dtype=torch.int8)
+
+        def fill(start: int) -> None:
+            part = slice(start, start + _CHUNK)
+            self._stored[part] = _quantised(vectors(part))
+
+        for _ in side_by_side(fill, range(0, count, _CHUNK)):
+            pass
+        self._on_gpu: torch.Tensor | None = None
+
+    def scores(self, probes: np.ndarray) -> np.ndarray:
+        return with_models(self._scores, probes)
+
+    def _scores(self, models: Models, probes: np.ndarray) -> np.ndarray:
+        where = models.device.where
+        if where.type == "cpu":
+            self._on_gpu = None
+            return torch._int_mm(_quantised(probes), self._stored.T).div(_STEPS**2).numpy()
+        if self._on_gpu is None:
+            self._on_gpu = self._stored.to(where).half()
+        scaled = torch.from_numpy(probes / _STEPS).to(where, torch.half)
+        return (scaled @ self._on_gpu.T).float().cpu().numpy()
+
+
+def _quantised(vectors: np.ndarray) -> torch.Tensor:
+    return torch.from_numpy(vectors).mul(_STEPS).round_().clamp_(-127, 127).to(torch.int8)
+
+
+def exact_scorer(vectors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """For a block of rows at a time against all of `vectors`, on the GPU if there is one."""
+    held: dict[torch.device, torch.Tensor] = {}
+
+    def scores(models: Models, rows: np.ndarray) -> np.ndarray:
+        where = models.device.where
+        if where not in held:
+            held[where] = torch.from_numpy(vectors).to(where)
+        return (torch.from_numpy(rows).to(where) @ held[where].T).cpu().numpy()
+
+    return lambda rows: with_models(scores, rows)
