@@ -2,6 +2,7 @@
 
 python3 run.py [ARGUMENTS]    the same as `elapse [ARGUMENTS]`; with none, opens the window
 python3 run.py --test         runs the tests
+python3 run.py --bundle DIR   gathers the wheels that install Elapse with no network
 """
 
 import hashlib
@@ -25,6 +26,8 @@ TORCH_BUILDS = "https://download.pytorch.org/whl/"
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("Elapse needs Python 3.11 or later.")
+    if arguments[:1] == ["--bundle"]:
+        return bundle(Path(arguments[1])) if len(arguments) == 2 else sys.exit(__doc__)
     testing = arguments[:1] == ["--test"]
     install_system_libraries()
     install_packages("[train,test]" if testing else "[train]" if arguments[:1] == ["train"] else "")
@@ -57,23 +60,39 @@ def install_packages(extras: str) -> None:
     if stamp.exists():
         return
     print(f"Setting Elapse up in {ENVIRONMENT}", file=sys.stderr)
-    if not (Path(PYTHON).exists() and succeeds([PYTHON, "-c", "import pip"])):
-        make_environment()
+    make_environment()
     pip = [PYTHON, "-m", "pip", "install"]
+    fetch_torch(pip)
+    if not succeeds([*pip, TORCH, "--editable", f"{ROOT}{extras}"]):
+        sys.exit("The packages could not be installed. The first run needs a network connection.")
+    stamp.touch()
+
+
+def bundle(folder: Path) -> int:
+    """For workstations with this system, processor, Python version and kind of graphics card."""
+    make_environment()
+    pip = [PYTHON, "-m", "pip", "wheel", "--wheel-dir", str(folder)]
+    fetch_torch(pip)
+    if not succeeds([*pip, "--find-links", str(folder), TORCH, str(ROOT)]):
+        sys.exit("The wheels could not be gathered. Bundling needs a network connection.")
+    print(f"On the workstation, run: pip install --no-index --find-links {folder.name} elapse")
+    return 0
+
+
+def fetch_torch(pip: list[str]) -> None:
+    """With no build of its own to be had, torch comes later from the ordinary index."""
     build = torch_build()
-    # With no build of its own to be had, torch comes from the ordinary index below.
     if build and not succeeds(
         [*pip, "--no-deps", "--retries", "0", "--index-url", TORCH_BUILDS + build, TORCH]
     ):
         print(
             f"The {build} build of torch could not be fetched; using the default.", file=sys.stderr
         )
-    if not succeeds([*pip, TORCH, "--editable", f"{ROOT}{extras}"]):
-        sys.exit("The packages could not be installed. The first run needs a network connection.")
-    stamp.touch()
 
 
 def make_environment() -> None:
+    if Path(PYTHON).exists() and succeeds([PYTHON, "-c", "import pip"]):
+        return
     # Debian and Ubuntu ship Python without the part that makes environments.
     command = ["apt-get", "install", "-y", f"python3.{sys.version_info.minor}-venv"]
     if not (importlib.util.find_spec("ensurepip") or as_root(command)):

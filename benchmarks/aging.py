@@ -72,7 +72,7 @@ def judged(bench, sface):
     faces = sources([row for rows in sets for row in rows[:SOURCES_A_SET]])
     originals = np.array([sface.main_code(face.pixels) for face in faces])
     unaged = realism.features([face.crop(face.pixels) for face in faces])
-    offs, kept, oddities = [], [], []
+    offs, kept, everyone, outputs = [], [], [], []
     for age in AGES:
         # The real faces nearest to this age, as many from each set.
         nearest = (sorted(rows, key=lambda row: abs(float(row["age"]) - age)) for rows in sets)
@@ -84,8 +84,8 @@ def judged(bench, sface):
         kept.append(scores.argmax(1) == np.arange(len(faces)))
         wanted = realism.features([face.crop(face.pixels) for face in real])
         made = realism.features([*map(Source.crop, faces, aged)])
-        far, was = (np.linalg.norm(x[:, None] - wanted, axis=2).min(1) for x in (made, unaged))
-        oddities += zip(far - was, faces, aged, strict=True)
+        everyone.append(wanted)
+        outputs += zip(made, unaged, faces, aged, strict=True)
         show(
             f"Aged to {age}",
             f"judged {real_age + np.nanmean(offs[-1]):.1f}, real faces {real_age:.1f}; "
@@ -98,8 +98,18 @@ def judged(bench, sface):
         off = np.abs(np.nanmean(np.array(offs)[:, chosen], 1)).mean()
         first = np.array(kept)[1:, chosen].mean()
         show(f"{label}, {chosen.sum()} faces", f"{off:.1f} years off; source first {first:.1%}")
-    worst = sorted(oddities, key=lambda oddity: -oddity[0])[:20]
-    save_sheet(bench, "worst.png", [x for _, face, aged in worst for x in (face.pixels, aged)], 8)
+    worst_sheet(bench, np.concatenate(everyone), outputs)
+
+
+def worst_sheet(bench, real, outputs):
+    """The twenty that aging took furthest from every real face."""
+
+    def oddity(output):
+        made, source = (np.linalg.norm(real - features, axis=1).min() for features in output[:2])
+        return made - source
+
+    worst = sorted(outputs, key=oddity)[-20:]
+    save_sheet(bench, "worst.png", [x for *_, face, aged in worst for x in (face.pixels, aged)], 8)
 
 
 def likeness_to_later_photos(bench, sface):

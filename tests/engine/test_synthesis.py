@@ -121,3 +121,14 @@ def test_work_moves_to_the_cpu_when_the_gpu_is_full(monkeypatch):
     monkeypatch.setattr(models, "fallback_watchers", [told.append])
     assert subject_of(encode(collins())).aged_portrait(Aging(40, 70)).any()
     assert (told, models.shipped_models().device.label) == ([models.OUT_OF_MEMORY], "CPU")
+
+
+def test_hair_greys_with_age_and_the_wall_behind_it_does_not(photos):
+    (analysis,) = analyse([PhotoFile(photos.collins)])
+    subject, photo = Subject.of(analysis), decode(analysis.content).pixels
+    aged = subject.aged_photo(Aging(40, 80))
+    x, y, width, height = subject.face.box
+    crown = slice(y - height // 4, y - height // 8), slice(x + width // 3, x + 2 * width // 3)
+    before, after = (np.ptp(pixels[crown].mean((0, 1))) for pixels in (photo, aged))
+    assert after < 0.7 * before
+    assert np.array_equal(aged[:, :20], photo[:, :20])

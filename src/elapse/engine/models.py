@@ -9,6 +9,7 @@ import numpy as np
 
 from elapse.engine.networks.decoder import Decoder
 from elapse.engine.networks.device import Device, best_device, cpu_device
+from elapse.engine.networks.eight_bit import EightBitEncoder, has_eight_bit
 from elapse.engine.networks.encoder import Encoder
 from elapse.engine.networks.finder import Finder
 from elapse.engine.networks.loading import loaded
@@ -45,6 +46,8 @@ class Models:
 
     @cached_property
     def encoder(self) -> Encoder:
+        if has_eight_bit(self.device.where):
+            return loaded(EightBitEncoder(), "encoder", self.device).pack()
         return loaded(Encoder(), "encoder", self.device)
 
     @cached_property

@@ -19,12 +19,12 @@ _SYNTHESIS = {
     "consistency": 1.5,
     "variation": 2,
     "attention": 0.03,
-    "likeness": 1.5,
+    "likeness": 3,
     "apparent_age": 0.2,
     "growth": 0.5,
     "tone": 6,
     "hair_tint": 40,
-    "hair_variation": 20,
+    "hair_variation": 50,
 }
 _REPRESENTATION = {"domain": 0.1, "regulariser": 0.1, "prior": 0.01, "identity": 0.02}
 
@@ -34,8 +34,8 @@ PRESETS: dict[str, dict[str, Preset]] = {
         "shape": Preset(42, 64, 2e-3, {"presence": 3, "mesh": 1, "rotation": 3, "form": 0.05}),
         "blocks": Preset(22, 8, 6e-3, {"identity": 1, "features": 1, "age": 0.04}),
         "encoder": Preset(82, 20, 1e-3, {"identity": 1, "features": 0.8, "age": 0.04}),
-        "decoder": Preset(100, 12, 2e-3, _SYNTHESIS),
-        "aim": Preset(10, 12, 2e-3, _SYNTHESIS | _REPRESENTATION | {"anchor": 10, "years": 0.04}),
+        "decoder": Preset(100, 8, 1.5e-3, _SYNTHESIS),
+        "aim": Preset(6, 8, 5e-4, _SYNTHESIS | _REPRESENTATION | {"anchor": 10, "years": 0.04}),
     },
     "paper": {
         # The paper's lambdas. It sums equation 11 over the pixels, where our loss is their mean.

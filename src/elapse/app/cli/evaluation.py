@@ -35,7 +35,7 @@ def evaluate(options: Namespace) -> bool:
     if options.json:
         print_json(evaluation.measures())
     else:
-        print_table((evaluation.title, "With 95% ranges"), evaluation.figures())
+        print_table((evaluation.title, "", "95% range"), evaluation.figures())
         print(f"\n{evaluation.at_threshold(evaluation.usual_step)}")
         print_table(BREAKDOWN_COLUMNS, evaluation.breakdown_text(evaluation.usual_step))
     for failure in evaluation.failures:

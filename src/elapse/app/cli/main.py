@@ -1,10 +1,12 @@
 """The entry point: dispatch, exit status, and never a traceback."""
 
+import gc
 import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from elapse.app import system_libraries
 from elapse.app.cli.output import say
@@ -23,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if sys.platform == "darwin":
             importlib.import_module("open3d")  # It has crashed there when torch was imported first.
         module, function = options.handler
-        succeeded = getattr(importlib.import_module(f"elapse.app.{module}"), function)(options)
+        succeeded = getattr(_imported(f"elapse.app.{module}"), function)(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
         say("Stopped.")
@@ -38,3 +40,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say(f"elapse: {missing or explained(error)}")
         return 1
     return 0 if succeeded else 1
+
+
+def _imported(name: str) -> ModuleType:
+    """Torch makes a great many lasting objects, which the collector need not walk, now or at exit."""
+    gc.disable()
+    try:
+        return importlib.import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()

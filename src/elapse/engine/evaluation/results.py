@@ -28,13 +28,13 @@ class Measure:
     count: int
 
     @property
-    def text(self) -> str:
-        ends = self.interval and " ({} to {})".format(*map(share, self.interval))
-        return share(self.value) + (ends or "")
+    def range_text(self) -> str:
+        return "{} to {}".format(*map(share, self.interval)) if self.interval else ""
 
 
 def share(rate: float) -> str:
-    return f"{rate:.1%}" if not 0 < min(rate, 1 - rate) < 0.005 else f"{rate:.3%}"
+    nearest_end = min(rate, 1 - rate)
+    return f"{rate:.{3 if 1e-9 < nearest_end < 5e-4 else 2 if 1e-9 < nearest_end < 5e-3 else 1}%}"
 
 
 def odds(rate: float) -> str:
@@ -89,9 +89,10 @@ class Evaluation:
         }
         return [(title, f"{count:,}") for title, count in counts.items() if count]
 
-    def figures(self) -> list[tuple[str, str]]:
-        """The measures as a person would want to read them. Ranges are 95% intervals."""
-        return self.counts() + [(measure.title, measure.text) for measure in self.measured]
+    def figures(self) -> list[tuple[str, str, str]]:
+        """The measures as a person would want to read them, each with its 95% range."""
+        measures = [(x.title, share(x.value), x.range_text) for x in self.measured]
+        return [(*count, "") for count in self.counts()] + measures
 
     def at_threshold(self, step: int) -> str:
         far, tar = (rates[step] for rates in self.roc.rates)

@@ -28,11 +28,12 @@ HEAD_OFFSET = (24, 24)
 HEAD_POINTS = IDENTITY_POINTS + HEAD_OFFSET
 
 KEY_VERTICES = [[33, 133], [362, 263], [1, 4], [61, 61], [291, 291]]
+_KEY_ENDS = np.transpose(KEY_VERTICES)
 
 
 def key_points(mesh: np.ndarray) -> np.ndarray:
     """The five alignment points of one or more 468-point meshes."""
-    return mesh[..., KEY_VERTICES, :2].mean(-2)
+    return (mesh.take(_KEY_ENDS[0], -2) + mesh.take(_KEY_ENDS[1], -2))[..., :2] / 2
 
 
 def similarity(scale_and_turn: complex, source: complex, target: complex) -> np.ndarray:
@@ -44,7 +45,7 @@ def similarity(scale_and_turn: complex, source: complex, target: complex) -> np.
 def aligned_frame(template: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The frame that best puts `points` on `template` (multi-pose equations 2 and 3)."""
     wanted, seen = template @ (1, 1j), points @ (1, 1j)
-    wanted_mean, seen_mean = wanted.mean(), seen.mean()
+    wanted_mean, seen_mean = wanted.sum() / len(wanted), seen.sum() / len(seen)
     wanted, seen = wanted - wanted_mean, seen - seen_mean
     return similarity(np.vdot(seen, seen) / np.vdot(seen, wanted), wanted_mean, seen_mean)
 

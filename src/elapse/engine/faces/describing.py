@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from elapse.engine.faces import crops
@@ -10,11 +11,12 @@ from elapse.engine.faces.quality import is_hard, quality_warnings
 from elapse.engine.faces.warping import cut
 from elapse.engine.models import BATCH, Models
 from elapse.engine.networks.encoder import expected_age
-from elapse.engine.photos.decoding import Decoded, encoded
+from elapse.engine.photos.decoding import Decoded
 from elapse.rendering.pose import Pose, angles
 
 THUMBNAIL_SIZE = 128
 AGE_RANGE_SHARE = 0.8
+_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 88)
 
 
 def describe_faces(models: Models, fitted: Sequence[tuple[Decoded, np.ndarray]]) -> list[Face]:
@@ -62,13 +64,13 @@ def _face(
     mesh = mesh * photo.shrink
     yaw, pitch, roll = angles(Pose.fitted(models.mean_face, mesh).rotation)
     eyes = mesh[crops.KEY_VERTICES[:2]].mean(1)
-    low, high = (
-        np.clip(end, 0, photo.size).round().astype(int)
-        for end in (mesh[:, :2].min(0), mesh[:, :2].max(0))
+    (left, right), (top, bottom) = (
+        [min(max(round(end), 0), side) for end in (values.min(), values.max())]
+        for values, side in zip(mesh.T[:2], photo.size, strict=True)
     )
     warnings = quality_warnings(crop, float(np.linalg.norm(eyes[0] - eyes[1])), yaw, pitch, age)
     return Face(
-        (int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])),
+        (left, top, right - left, bottom - top),
         mesh.astype(np.float32),
         yaw,
         pitch,
@@ -79,5 +81,5 @@ def _face(
         code.astype(np.float16),
         warnings,
         is_hard(warnings),
-        encoded(thumbnail),
+        cv2.imencode(".jpg", cv2.cvtColor(thumbnail, cv2.COLOR_RGB2BGR), _JPEG)[1].tobytes(),
     )

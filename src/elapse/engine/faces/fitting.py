@@ -62,8 +62,8 @@ def fit_faces(
         models, [(pictures[index], crops.mesh_frame(fit.mesh)) for index, _, fit in hopeful]
     )
     believed: list[list[np.ndarray]] = [[] for _ in pictures]
-    for (index, sighting, _), fit in zip(hopeful, refits, strict=True):
-        if fit.logit > 0 and fit.logit + sighting.logit > LEAST_EVIDENCE:
+    for (index, sighting, first), fit in zip(hopeful, refits, strict=True):
+        if fit.logit > 0 and max(first.logit, fit.logit) + sighting.logit > LEAST_EVIDENCE:
             believed[index].append(fit.mesh)
     return [_distinct(found) if len(found) > 1 else found for found in believed]
 

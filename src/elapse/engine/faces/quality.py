@@ -12,7 +12,8 @@ BLURRED = 0.052
 def sharpness(identity_crop: np.ndarray) -> float:
     """Fine detail as a share of all contrast, over the eyes, nose and mouth."""
     grey = _features(identity_crop).astype(np.float32)
-    return float((grey - cv2.blur(grey, (3, 3))).std() / (grey.std() + 1e-3))
+    fine, whole = (cv2.meanStdDev(x)[1].item() for x in (grey - cv2.blur(grey, (3, 3)), grey))
+    return fine / (whole + 1e-3)
 
 
 def is_hard(warnings: tuple[str, ...]) -> bool:

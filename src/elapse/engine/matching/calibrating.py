@@ -13,6 +13,7 @@ from elapse.engine.matching.scoring import Prior, Scorer, age_weights, at_ages
 
 # How far whitening is held back, in mean eigenvalues. Full whitening hurts.
 WHITENING_RIDGE = 2
+CHILDHOOD = 10
 # A rate is measured only where at least this many pairs reach it.
 LEAST_EVENTS = 5
 _BANDS = len(tables.AGE_BANDS) + 1
@@ -56,7 +57,9 @@ def fit_prior(faces: Features, nuisances: Sequence[Features] = ()) -> Prior:
     keep = np.eye(faces.codes.shape[1])
     if shared := [offsets(features).mean(0) for features in nuisances if len(features)]:
         keep -= np.linalg.pinv(shared) @ shared
-    variances, directions = np.linalg.eigh(np.cov((offsets(faces) @ keep).T))
+    # The ways in which children differ most, such as fat and expression, last the least.
+    youth = np.exp(-faces.ages / CHILDHOOD) + 0.01
+    variances, directions = np.linalg.eigh(np.cov((offsets(faces) @ keep).T, aweights=youth))
     whitening = keep @ (directions / np.sqrt(variances / variances.mean() + WHITENING_RIDGE))
     return Prior(means.astype(np.float32), whitening.astype(np.float32))
 

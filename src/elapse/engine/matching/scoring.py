@@ -13,7 +13,7 @@ from elapse.engine.matching.features import Features
 AGE_KERNEL = 0.25
 AGE_GRID = np.linspace(0, np.log1p(100), 47, dtype=np.float32)
 # The shipped mean counts for this many of the gallery's people.
-PRIOR_PEOPLE = 10
+PRIOR_PEOPLE = 6
 # Faces this alike may be one person, and share one vote in the gallery's mean.
 LOOKALIKE = 0.5
 _SURVEYED = 3000

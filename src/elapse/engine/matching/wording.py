@@ -22,7 +22,7 @@ def counted(count: int, one: str, many: str = "") -> str:
 def cells(likeness: Likeness) -> list[str]:
     """What goes under `COLUMNS`."""
     missed = "" if likeness.miss_rate is None else f"{likeness.miss_rate:.0%} {_apart(likeness)}"
-    return [f"{likeness.score:.3f}", one_in(likeness), missed]
+    return [f"{likeness.score:z.3f}", one_in(likeness), missed]
 
 
 def one_in(likeness: Likeness) -> str:
@@ -57,7 +57,7 @@ def rates(likeness: Likeness) -> str:
 
 
 def by_view(scores: Sequence[tuple[str, float]]) -> str:
-    return "Scores by view.   " + ";   ".join(f"{view}: {score:.2f}" for view, score in scores)
+    return "Scores by view.   " + ";   ".join(f"{view}: {score:z.2f}" for view, score in scores)
 
 
 def search_summary(best: Likeness | None, people_searched: int) -> str:

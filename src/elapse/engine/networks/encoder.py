@@ -10,10 +10,10 @@ from elapse.engine.networks.records import CODE_SIZE
 
 AGE_CLASSES = 101
 # Places in `Encoder.feature_maps`: the last at 28 px, one halfway through 14 px, and the last of all.
-EARLY, MIDDLE, LATE = 4, 8, 14
+DEPTHS = EARLY, MIDDLE, LATE = 4, 8, 14
 
 
-class _Block(nn.Module):
+class Block(nn.Module):
     """A linear squeeze, a wide 3x3 convolution in four groups, and a linear mix.
 
     It is unlike the teacher's block on purpose. Taught block by block, a block of the teacher's
@@ -44,14 +44,17 @@ class _AgeHead(nn.Module):
         self.joined, self.late = Conv(128, 128, 2), Conv(256, 128, kernel=1, linear=True)
         self.logits = nn.Sequential(Conv(128, 64, 2), Flatten(), nn.Linear(64 * 4 * 4, AGE_CLASSES))
 
-    def forward(self, maps: Sequence[Tensor]) -> Tensor:
-        joined = self.joined(torch.cat([self.early(maps[EARLY]), self.middle(maps[MIDDLE])], 1))
-        logits: Tensor = self.logits(joined + self.late(maps[LATE]))
+    def forward(self, early: Tensor, middle: Tensor, late: Tensor) -> Tensor:
+        joined = self.joined(torch.cat([self.early(early), self.middle(middle)], 1))
+        logits: Tensor = self.logits(joined + self.late(late))
         return logits.float()
 
 
 class Encoder(nn.Module):
     """Takes identity crops in [-1, 1]; gives unit-length codes and logits over ages 0 to 100."""
+
+    ranges: Tensor
+    """The least and the most that comes out of each of the trunk's layers."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -67,11 +70,11 @@ class Encoder(nn.Module):
         self.blocks = nn.ModuleList(
             [
                 stem,
-                *(_Block(128, 64, 128) for _ in range(4)),
-                _Block(128, 192, 256, 2),
-                *(_Block(256, 128, 256) for _ in range(6)),
-                _Block(256, 256, 256, 2),
-                *(_Block(256, 256, 256) for _ in range(2)),
+                *(Block(128, 64, 128) for _ in range(4)),
+                Block(128, 192, 256, 2),
+                *(Block(256, 128, 256) for _ in range(6)),
+                Block(256, 256, 256, 2),
+                *(Block(256, 256, 256) for _ in range(2)),
             ]
         )
         self.summary = nn.Sequential(
@@ -79,6 +82,8 @@ class Encoder(nn.Module):
         )
         self.identity = nn.Linear(80 * 7 * 7, CODE_SIZE)
         self.age = _AgeHead()
+        layers = sum(isinstance(layer, nn.Conv2d) for layer in self.blocks.modules())
+        self.register_buffer("ranges", torch.zeros(layers, 2))
 
     def feature_maps(self, crops: Tensor, last: int = LATE) -> list[Tensor]:
         """Each block's output, up to and including the block at `last`."""
@@ -87,26 +92,34 @@ class Encoder(nn.Module):
             maps.append(block(maps[-1]))
         return maps[1:]
 
+    def depths(self, crops: Tensor) -> list[Tensor]:
+        """The maps that the heads read."""
+        return at_depths(self.feature_maps(crops))
+
     def codes(self, last_map: Tensor) -> Tensor:
         return nn.functional.normalize(self.identity(self.summary(last_map)).float())
 
     def layers(self, crops: Tensor, names: Sequence[str]) -> Tensor:
         """Other layers than the code, side by side, as in the multi-pose paper's Table 3."""
-        maps = self.feature_maps(crops)
-        summary = self.summary(maps[LATE])
+        _, middle, late = self.depths(crops)
+        summary = self.summary(late)
         choices = {
             "code": self.identity(summary),
             "summary": summary,
-            "late": maps[LATE].float().mean((2, 3)),
-            "middle": maps[MIDDLE].float().mean((2, 3)),
+            "late": late.float().mean((2, 3)),
+            "middle": middle.float().mean((2, 3)),
         }
         return torch.cat([nn.functional.normalize(choices[name]) for name in names], 1)
 
-    def heads(self, maps: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        return self.codes(maps[LATE]), self.age(maps)
+    def heads(self, depths: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        return self.codes(depths[-1]), self.age(*depths)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads(self.feature_maps(crops))
+        return self.heads(self.depths(crops))
+
+
+def at_depths(maps: Sequence[Tensor]) -> list[Tensor]:
+    return [maps[place] for place in DEPTHS]
 
 
 def expected_age(logits: Tensor) -> Tensor:

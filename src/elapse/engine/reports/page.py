@@ -112,7 +112,7 @@ def _search(finding: Finding) -> str:
     for rank, candidate, face, decisions in finding.ranked():
         if rank <= CANDIDATES_SHOWN or decisions or candidate.flagged:
             likeness = candidate.likeness
-            about = f"<b>{rank}. {_text(candidate.person)}</b>, score {likeness.score:.2f}"
+            about = f"<b>{rank}. {_text(candidate.person)}</b>, score {likeness.score:z.2f}"
             rates = wording.rates(likeness)
             verdicts = "<br>".join(map(_decision, decisions)) or "No decision."
             rows.append(
@@ -149,7 +149,7 @@ def _accuracy(gallery: Gallery, progress: Progress) -> str:
     except ElapseError as error:
         return f"{heading}<p>{error}</p>"
     plot = _picture(encoded(chart_picture(charts(evaluation)["roc"]), "PNG"), 480, "png")
-    figures = _table(evaluation.figures(), ("55%", "45%"))
+    figures = _table(evaluation.figures(), ("54%", "16%", "30%"))
     return f"{heading}<p>Ranges are 95% intervals.</p>{figures}<p align=center>{plot}</p>"
 
 

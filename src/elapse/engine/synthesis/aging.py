@@ -12,6 +12,7 @@ from elapse.engine.faces.warping import covered_region, cut, index_matrix
 from elapse.engine.models import Models, shipped_models, with_models
 from elapse.engine.networks.decoder import DETAIL_SIGMA
 from elapse.engine.synthesis.ages import OLDEST, SEXES, YOUNGEST, Aging
+from elapse.engine.synthesis.hair import Hair
 
 _TINT = (255, 60, 170)
 SIZE = crops.HEAD_SIZE
@@ -33,13 +34,16 @@ class Ager:
         self._pixels, self._code = pixels, code
         frame = crops.aligned_frame(crops.HEAD_POINTS, crops.key_points(mesh))
         self._head = head = cut(pixels, frame, SIZE)
-        if inside is not None:
-            head *= cut(inside, frame, SIZE)[..., None]
+        rows, columns = self._region = covered_region(frame, SIZE, pixels.shape)
+        self._frame = frame - np.array([[0, 0, columns.start], [0, 0, rows.start]])
+        region = pixels[self._region]
+        inside = np.ones(region.shape[:2], np.uint8) if inside is None else inside[self._region]
+        inside = cut(inside, self._frame, SIZE)
+        head *= inside[..., None]
+        self._hair = Hair(head, crops.mapped(crops.inverted(frame), mesh), inside)
         self._encodings: dict[Models, list[torch.Tensor]] = {}
         self._palette = _palette(head)
-        self._region = rows, columns = covered_region(frame, SIZE, pixels.shape)
-        self._frame = frame - np.array([[0, 0, columns.start], [0, 0, rows.start]])
-        self._smooth = _blurred(pixels[self._region], DETAIL_SIGMA * crops.frame_scale(frame))
+        self._smooth = _blurred(region, DETAIL_SIGMA * crops.frame_scale(frame))
 
     def stand_between(self, first: "Ager", second: "Ager", share: float) -> None:
         """Take on a mix of two faces' codes and skip features."""
@@ -66,7 +70,7 @@ class Ager:
         source = self._pixels[self._region]
         retouched = np.empty_like(source)
         for band in self._bands():
-            # The detail gain is negative: it is the share of the smooth picture to take.
+            # Less detail is more of the smooth picture.
             fading = -self._spread(gain, band)
             softened = cv2.blendLinear(self._smooth[band], source[band], fading, 1 - fading)
             retouched[band] = cv2.add(softened, self._spread(colour, band), dtype=cv2.CV_8U)
@@ -93,7 +97,17 @@ class Ager:
         code, *skips = self._encoding(models)
         conditions = [[max(aging.source_age, YOUNGEST)], [aging.age], [SEXES[aging.sex]]]
         edit = models.decoder(skips, code, *code.new_tensor(conditions))
-        return [field[0].permute(1, 2, 0).contiguous().cpu().numpy() for field in edit]
+        colour, gain, flow, attention = (
+            field[0].permute(1, 2, 0).contiguous().cpu().numpy() for field in edit
+        )
+        hair_colour, hair_gain = self._hair.change(aging.source_age, aging.age)
+        skin = 1 - self._hair.mask[..., None]
+        return [
+            skin * colour + 2 * hair_colour,
+            skin * gain + hair_gain[..., None],
+            flow,
+            attention,
+        ]
 
     def _bands(self) -> Iterator[slice]:
         height, width = self._smooth.shape[:2]

@@ -1,6 +1,5 @@
 """AIM whole (equation 14): the compact encoder and decoder learn together."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -49,10 +48,6 @@ class AimTask(DecoderTask):
             "learner_optimiser": self.optimiser,
         }
 
-    def continue_from(self, weights: Mapping[str, dict[str, Tensor]]) -> None:
-        super().continue_from(weights)
-        self.adopt_critic()
-
     def step(self, rng: np.random.Generator, pace: float) -> dict[str, Tensor]:
         lesson = self.lesson(rng)
         named = self.people.draw(rng, self.preset.batch // 2)
@@ -85,6 +80,7 @@ class AimTask(DecoderTask):
         return self.learn(terms, lesson, aged, pace)
 
     def review(self) -> tuple[dict[str, float], Image.Image]:
+        self.measure_ranges(self.student)
         figures, sheet = super().review()
         matching = matching_figures(self.photos, lambda which: self.encoded(self.student, which)[0])
         return figures | matching, sheet

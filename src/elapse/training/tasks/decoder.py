@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from elapse.engine.faces import crops
-from elapse.engine.networks.age_code import age_phase
+from elapse.engine.networks.age_code import age_code, age_phase
 from elapse.engine.networks.decoder import (
     DETAIL_SIGMA,
     WHOLE_HEAD,
@@ -21,7 +22,7 @@ from elapse.engine.networks.decoder import (
     Window,
 )
 from elapse.engine.networks.device import Device
-from elapse.engine.networks.encoder import LATE, Encoder, expected_age
+from elapse.engine.networks.encoder import LATE, Encoder, at_depths, expected_age
 from elapse.engine.networks.loading import loaded
 from elapse.engine.networks.records import model_record
 from elapse.training import team
@@ -34,7 +35,10 @@ from elapse.training.presets import Preset
 from elapse.training.sheets import as_images, contact_sheet
 from elapse.training.tasks.task import Task
 
-WHOLE_HEAD_SHARE = 0.35
+WHOLE_HEAD_SHARE = 0.3
+SURVEY_PAIRS = 2000
+# Critics do not ship. Unless the cache has the old one, a new one catches up before the decoder moves.
+CRITIC_LEAD = 150
 # Low, as two networks that chase each other need.
 MOMENTUM = 0.6
 LEARNER_PACE = 0.4
@@ -63,7 +67,7 @@ class Lesson:
 class DecoderTask(Task):
     def __init__(self, cache: Path, preset: Preset, device: Device) -> None:
         super().__init__(cache, preset, device)
-        self._cache = cache
+        self._cache, self._critic_steps = cache, 0
         self.encoder = loaded(Encoder(), "encoder", device)
         self.pairs = AgingPairs(self.photos, self._all_ages())
         self.learner = self.placed(Decoder("attention" not in preset.without))
@@ -84,12 +88,11 @@ class DecoderTask(Task):
     def continue_from(self, weights: Mapping[str, dict[str, Tensor]]) -> None:
         super().continue_from(weights)
         self.learner.load_state_dict(weights["decoder"])
-
-    def adopt_critic(self) -> None:
-        """Critics do not ship, but the cache may have the one that the decoder trained against."""
         checkpoint = self._cache / "runs" / "compact-decoder" / "checkpoint.pt"
         if checkpoint.exists():
             self.critic.load_state_dict(torch.load(checkpoint, self.device.where)["critic"])
+        else:
+            self._critic_steps = -CRITIC_LEAD
 
     def step(self, rng: np.random.Generator, pace: float) -> dict[str, Tensor]:
         lesson = self.lesson(rng)
@@ -150,7 +153,8 @@ class DecoderTask(Task):
     def learn(
         self, terms: dict[str, Tensor], lesson: Lesson, aged: list[Tensor], pace: float
     ) -> dict[str, Tensor]:
-        self.optimiser.step(self.total(terms), pace)
+        self._critic_steps += 1
+        self.optimiser.step(self.total(terms), pace * (self._critic_steps > 0))
         with torch.no_grad():
             torch._foreach_lerp_(
                 list(self.network.parameters()), list(self.learner.parameters()), AVERAGING
@@ -179,7 +183,9 @@ class DecoderTask(Task):
             with self.autocast():
                 edit = self.network(skips, source_codes, source_ages, ages, 0 * ages)
             columns.append(_applied(source, edit))
-            codes, logits = self.encoder.heads(self._feature_maps(columns[-1], WHOLE_HEAD))
+            codes, logits = self.encoder.heads(
+                at_depths(self._feature_maps(columns[-1], WHOLE_HEAD))
+            )
             likeness.append(torch.cosine_similarity(codes, source_codes).mean().item())
             errors.append((expected_age(logits) - age).abs().mean().item())
         figures = {
@@ -217,15 +223,25 @@ class DecoderTask(Task):
     def _encoder_losses(
         self, maps: list[Tensor], source_codes: Tensor, source_ages: Tensor, ages: Tensor
     ) -> dict[str, Tensor]:
-        codes, logits = self.encoder.heads(maps)
+        codes, logits = self.encoder.heads(at_depths(maps))
+        # What is this person's own should stay, and what all faces of an age share should change.
+        wanted = source_codes + (age_code(ages) - age_code(source_ages)) @ self._code_by_phase
         # Real faces drift too, so likeness is asked for only up to what the gap allows.
-        allowed = 0.82 - 0.06 * (age_phase(ages) - age_phase(source_ages)).abs()
+        allowed = 0.95 - 0.035 * (age_phase(ages) - age_phase(source_ages)).abs()
         return {
-            "likeness": (allowed - torch.cosine_similarity(codes, source_codes)).relu().mean(),
+            "likeness": (allowed - torch.cosine_similarity(codes, wanted)).relu().mean(),
             "apparent_age": losses.phase_estimation(
                 age_phase(expected_age(logits)), age_phase(ages)
             ),
         }
+
+    @cached_property
+    def _code_by_phase(self) -> Tensor:
+        """Takes a change of age code to the change in the average identity code."""
+        indices = self.pairs.draw(np.random.default_rng(0), SURVEY_PAIRS, FACE_WINDOW)[0]
+        shares = (age_code(self.tensor(self.pairs.ages[indices])) + 1) / 2
+        codes = self.encoded(self.encoder, indices)[0]
+        return torch.linalg.pinv(shares.cpu()).to(codes) @ codes / 2
 
     def _growth_loss(
         self, flow: Tensor, window: Window, sources: np.ndarray, targets: np.ndarray

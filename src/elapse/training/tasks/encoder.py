@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from elapse.engine.networks.device import Device
-from elapse.engine.networks.encoder import AGE_CLASSES, Encoder
+from elapse.engine.networks.encoder import AGE_CLASSES, Encoder, at_depths
 from elapse.engine.networks.records import CODE_SIZE
 from elapse.training.data import augmentation
 from elapse.training.data.photos import Sampler, rarity
@@ -87,9 +87,14 @@ class EncoderTask(Task):
         self, pictures: Tensor, wanted_maps: list[Tensor]
     ) -> tuple[list[Tensor], Tensor, Tensor]:
         maps = self.network.feature_maps(pictures)
-        return maps, self.network.codes(maps[-1]), self.network.age([x.detach() for x in maps])
+        return (
+            maps,
+            self.network.codes(maps[-1]),
+            self.network.age(*(x.detach() for x in at_depths(maps))),
+        )
 
     def review(self) -> tuple[dict[str, float], Image.Image]:
+        self.measure_ranges(self.network)
         ages, images = self.photos["age"], []
         figures = matching_figures(self.photos, lambda which: self.encoded(self.network, which)[0])
         dated = self.photos.indices("tune", (self.photos["person"] == "") & ~np.isnan(ages))[::4]
@@ -183,7 +188,7 @@ class BlocksTask(EncoderTask):
     ) -> tuple[list[Tensor], Tensor, Tensor]:
         inputs = [pictures, *wanted_maps[:-1]]
         maps = [block(x) for block, x in zip(self.network.blocks, inputs, strict=True)]
-        return maps, *self.network.heads(wanted_maps)
+        return maps, *self.network.heads(at_depths(wanted_maps))
 
 
 def _squared_error(ours: Tensor, theirs: Tensor, importance: Tensor) -> Tensor:

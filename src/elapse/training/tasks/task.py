@@ -11,12 +11,13 @@ from PIL import Image
 from torch import Tensor, nn
 
 from elapse.engine.networks.device import Device
-from elapse.engine.networks.encoder import expected_age
+from elapse.engine.networks.encoder import Block, Encoder, expected_age
 from elapse.training.data.photos import Photos
 from elapse.training.presets import Preset
 
 WARM_UP_STEPS = 60
 COOLING_SHARE = 0.6
+RANGE_PHOTOS = 96
 Module = TypeVar("Module", bound=nn.Module)
 
 
@@ -82,3 +83,25 @@ class Task(ABC):
         with torch.no_grad(), self.autocast():
             codes, logits = zip(*map(encoder, pictures), strict=True)
         return torch.cat(codes), expected_age(torch.cat(logits))
+
+    def measure_ranges(self, encoder: Encoder) -> None:
+        """For running it in 8 bits. A range is what nine pictures in ten never leave."""
+        ends: list[Tensor] = []
+        x = self.pictures([*map(self.photos.identity_crop, self.photos.spread(RANGE_PHOTOS))])
+        with torch.no_grad(), self.autocast():
+            for block in encoder.blocks:
+                given = x
+                for layer in block.change if isinstance(block, Block) else block.children():
+                    x = layer(x)
+                    if isinstance(layer, nn.ReLU):
+                        ends.pop()
+                    ends.append(_usual_ends(x))
+                if isinstance(block, Block) and block.residual:
+                    x = x + given
+                    ends[-1] = _usual_ends(x)
+        encoder.ranges.copy_(torch.stack(ends))
+
+
+def _usual_ends(maps: Tensor) -> Tensor:
+    lows, highs = maps.amin((1, 2, 3)).float(), maps.amax((1, 2, 3)).float()
+    return torch.stack([lows.quantile(0.1), highs.quantile(0.9)])

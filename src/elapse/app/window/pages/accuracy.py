@@ -61,7 +61,7 @@ class AccuracyPage(QWidget):
         self.folder = button("Measure a folder…", self._ask_folder)
         self.export = button("Export…", self._ask_export)
         self._shown = column(self.breakdown, self.pairs, self.reading)
-        side = holder(column(self.heading, self.figures), 370)
+        side = holder(column(self.heading, self.figures), 420)
         tools = row(self.views, STRETCH, self._measure, self.folder, self.export)
         self.setLayout(column(tools, row(self._shown, side), margin=10))
         self.views.chosen.connect(self._draw)
@@ -148,7 +148,7 @@ class AccuracyPage(QWidget):
             return
         evaluation, self.step = result.evaluation, result.evaluation.usual_step
         self.heading.setText(evaluation.title)
-        self.figures.show_rows([("", "With 95% ranges"), *evaluation.figures()])
+        self.figures.show_rows([("", "", "95% range"), *evaluation.figures()])
         self.views.offer([x for x in self.views.buttons if CHARTS.get(x, "roc") in result.charts])
         if failures := evaluation.failures:
             self._session.tell(f"Photos that could not be used: {len(failures):,}.", failures)

@@ -28,7 +28,7 @@ HINTS = {
     "Beside": "",
     "Wipe": "Drag the line. The photo is on its left.",
     "Strip": "Scroll to zoom.",
-    "Attention": "Pink shows where the decoder attends, and so where it changes the skin and hair.",
+    "Attention": "Pink shows where the decoder attends, and so where it changes the skin.",
     "3D": "Drag the aged face to turn it.",
     "Blend": "From this face to the other down the rows. The faces between are nobody's.",
 }

@@ -198,7 +198,7 @@ def _candidate_cards(case: Case, result: Search, candidates: Sequence[Candidate]
         )
         lines = [
             f"{result.candidates.index(found) + 1}. {face.name}",
-            f"score {found.likeness.score:.2f}, {face.age_text}",
+            f"score {found.likeness.score:z.2f}, {face.age_text}",
             wording.one_in(found.likeness),
         ]
         cards.append(

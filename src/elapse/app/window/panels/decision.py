@@ -61,7 +61,7 @@ class DecisionPanel(QScrollArea):
 
     def examine(self, search: Search, candidate: Candidate) -> None:
         likeness, case = candidate.likeness, self._session.case
-        self._heading.setText(f"{candidate.person}, score {likeness.score:.2f}")
+        self._heading.setText(f"{candidate.person}, score {likeness.score:z.2f}")
         self._rates.setText(wording.rates(likeness))
         self._subject = (
             (search.id, candidate.face) if search.id and candidate.case is case else None

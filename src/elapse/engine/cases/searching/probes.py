@@ -86,7 +86,7 @@ def view_scores(gallery: Gallery, probe: ProbeFaces, face: int) -> list[tuple[st
     scores = shipped_branches().scores(
         probe.posed(gallery), ProbeFaces.stored(gallery, [face]).posed(gallery)
     )[..., 0]
-    best = scores[:, scores[0].argmax()].tolist()
+    best = scores[:, scores[0].argmax()].clip(-1, 1).tolist()
     return [
         (title, score) for title, score in zip(TITLES, best, strict=True) if not np.isnan(score)
     ]

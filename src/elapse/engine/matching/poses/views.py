@@ -29,7 +29,7 @@ def view_codes(photo: Decoded, face: Face) -> np.ndarray:
     def encode(models: Models) -> np.ndarray:
         mirror = identity_crop(photo.pixels, face.mesh / photo.shrink)[None, :, ::-1]
         pictures = models.device.pictures(np.concatenate([mirror, view_crops(models, photo, face)]))
-        return models.encoder.codes(models.encoder.feature_maps(pictures)[-1]).cpu().numpy()
+        return models.encoder.codes(models.encoder.depths(pictures)[-1]).cpu().numpy()
 
     codes = with_models(encode)
     codes[0] = unit(codes[0] + face.code)
