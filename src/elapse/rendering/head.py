@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from elapse.rendering.atlas import Atlas
-from elapse.rendering.filling import mixed, resized
+from elapse.rendering.filling import mixed, ramp, resized
 from elapse.rendering.pose import projected, rotation
 from elapse.rendering.shot import Shot
 from elapse.rendering.sight import Sight
@@ -28,7 +28,10 @@ class Head:
         self._atlas, self._sight, self._skin = atlas, sights[0], Skin(atlas, sights)
         self._surface, self._closeness = sights[0].surface, sights[0].pose.closeness
         surroundings = sights[0].surroundings()
-        self._backdrop = cache(lambda size: resized(surroundings, size))
+        self._layers = cache(
+            lambda size: [resized(x, size) for x in (shots[0].pixels, surroundings)]
+        )
+        self._inside = cache(lambda size: resized(shots[0].inside.astype(np.float32), size))
         self._texture = cache(self._skin.texture)
 
     def view(
@@ -49,7 +52,7 @@ class Head:
         # Soften the silhouette inward only: outside it there is no colour to blend.
         opacity = cv2.min(opacity, cv2.blur(cv2.erode(opacity, np.ones((3, 3))), (3, 3)))
         if style in ("textured", "filled"):
-            view, head = self._backdrop(size).copy(), cv2.cvtColor(head, cv2.COLOR_RGBA2RGB)
+            view, head = self._backdrop(axes, size), cv2.cvtColor(head, cv2.COLOR_RGBA2RGB)
         else:
             view = np.tile(np.array(_STUDIO, np.uint8), (size, size, 1))
             head = self._clay(hits, axes, 1 if style == "shaded" else 0.3)
@@ -73,6 +76,15 @@ class Head:
             self._atlas.places,
             triangles[self._atlas.solid[triangles].all(1)],
             self._skin.colours,
+        )
+
+    def _backdrop(self, axes: np.ndarray, size: int) -> np.ndarray:
+        """Near the photo's own angle, its hair and ears still fit behind the head."""
+        photo, surroundings = self._layers(size)
+        cosine = (np.trace(axes.T @ self._sight.pose.rotation) - 1) / 2
+        share = ramp(np.degrees(np.arccos(np.clip(cosine, -1, 1))), 18, 8)
+        return (
+            mixed(photo, surroundings, share * self._inside(size)) if share else surroundings.copy()
         )
 
     def _in_view(self, points: np.ndarray, axes: np.ndarray, size: int) -> np.ndarray:

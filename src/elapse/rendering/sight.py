@@ -12,6 +12,7 @@ from elapse.rendering.shot import Shot
 from elapse.rendering.surface import Surface, smoothed
 
 _NECK_SHADE = 0.85
+_NOSE_TIP = 1
 
 
 class Sight:
@@ -37,6 +38,7 @@ class Sight:
             atlas.sides * ramp(self.facing, 0.8, 0.6), ramp(self.facing, 0.55, 0.35)
         )
         self.seen *= 1 - doubtful * like_background
+        self.seen *= 1 - self._past_the_nose(vertices)
 
     def texture(self) -> tuple[np.ndarray, np.ndarray]:
         """The photo laid out in the atlas, and the share of each texel that it really saw."""
@@ -54,6 +56,16 @@ class Sight:
         return backdrop(
             self._pixels, self._outside, _NECK_SHADE * np.average(self._colours, 0, jaw)
         )
+
+    def _past_the_nose(self, vertices: np.ndarray) -> np.ndarray:
+        """In a profile, a nose that is fitted too long lands on whatever is behind it."""
+        across, down, _ = (vertices - self.shape[_NOSE_TIP]).T
+        on_face = self._atlas.on_face * ramp(down, -0.6, -0.45) * ramp(down, 0.15, 0.05)
+        hues = self._colours / (self._colours.sum(1, keepdims=True) + 30)
+        skin = np.average(hues, 0, on_face * self.seen + 1e-6)
+        unlike_skin = ramp(np.abs(hues - skin)[:, [0, 2]].max(1), 0.04, 0.08)
+        side_on = ramp(np.abs(self.pose.rotation[2, 0]), 0.6, 0.8)
+        return on_face * ramp(np.abs(across), 0.25, 0.15) * unlike_skin * side_on
 
     def _trust(self, toward_camera: np.ndarray) -> np.ndarray:
         """At grazing angles the photo may show background."""

@@ -17,7 +17,8 @@ SCALE_STEP = 5
 COARSEST_SIDE = 128
 # Lenient, because the shape network has the last word.
 LEAST_LOGIT = -1.0
-SURE_LOGIT = 3.5
+LIKELY_LOGIT, SURE_LOGIT = 2.0, 3.5
+TINY, LARGEST_LOOK = 40, 4096
 # A very soft or tiny face looks sharper from further away.
 SECOND_LOOK_SIDE = 64
 # Where every face is wider than this, in the searched picture, smaller ones are not looked for.
@@ -42,13 +43,26 @@ def find_faces(models: Models, pictures: Sequence[np.ndarray]) -> list[list[Sigh
     )
     for index, found in zip(doubtful, second_looks, strict=True):
         cells[index] = np.concatenate([cells[index], found])
-    return [_merged(found) for found in cells]
+    return [_merged(_with_neighbours(models, *pair)) for pair in zip(pictures, cells, strict=True)]
 
 
 def may_hide_smaller(sightings: Sequence[Sighting]) -> bool:
     """Whether a larger copy is worth searching: this one shows a small face, or none."""
     scales = [crops.frame_scale(s.frame) for s in sightings if s.logit > SURE_LOGIT]
     return min(scales, default=0) * crops.SHAPE_SIZE / crops.SHAPE_MARGIN < CLOSE_UP
+
+
+def _with_neighbours(models: Models, picture: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Tiny faces come in crowds, so the place around them is searched again at full size."""
+    centres = cells[(cells[:, 0] > LIKELY_LOGIT) & (cells[:, 1] < TINY), 2:4]
+    if not len(centres) or max(picture.shape) <= COARSEST_SIDE:
+        return cells
+    left, top = corner = (centres.min(0) - 6 * TINY).clip(0).astype(int)
+    right, bottom = (centres.max(0) + 6 * TINY).astype(int)
+    region = picture[top:bottom, left:right]
+    (found,) = _cells(models, [_levels(region, [min(max(region.shape), LARGEST_LOOK)])])
+    found[:, 2:] += np.tile(corner, 6)
+    return np.concatenate([cells, found])
 
 
 def _sides(longer_side: int) -> list[int]:

@@ -13,6 +13,8 @@ from elapse.engine.models import BATCH, Models
 SIZE = crops.SHAPE_SIZE
 # What the two networks' logits must add up to: between the tuning faces and false alarms in scenery.
 LEAST_EVIDENCE = 7.0
+# The shape network gives more than this to 99 tuning faces in 100.
+CLEAR_LOGIT = 3.5
 _MIDDLE = SIZE / 2 * (1 + 1j)
 
 
@@ -61,11 +63,13 @@ def fit_faces(
     refits = fit_at(
         models, [(pictures[index], crops.mesh_frame(fit.mesh)) for index, _, fit in hopeful]
     )
-    believed: list[list[np.ndarray]] = [[] for _ in pictures]
+    believed: list[list[Fit]] = [[] for _ in pictures]
     for (index, sighting, first), fit in zip(hopeful, refits, strict=True):
         if fit.logit > 0 and max(first.logit, fit.logit) + sighting.logit > LEAST_EVIDENCE:
-            believed[index].append(fit.mesh)
-    return [_distinct(found) if len(found) > 1 else found for found in believed]
+            believed[index].append(fit)
+    # A photo is expected to show a face, so a doubtful one counts only where there is no clear one.
+    clear = ([fit for fit in found if fit.logit > CLEAR_LOGIT] or found for found in believed)
+    return [_distinct([fit.mesh for fit in found]) for found in clear]
 
 
 def by_prominence(meshes: list[np.ndarray], shape: tuple[int, ...]) -> list[np.ndarray]:
@@ -84,6 +88,8 @@ def _radius(mesh: np.ndarray) -> float:
 
 def _distinct(meshes: list[np.ndarray]) -> list[np.ndarray]:
     """The first mesh at each place."""
+    if len(meshes) < 2:
+        return meshes
     centres = np.array([mesh[:, :2].mean(0) for mesh in meshes])
     radii = np.array([*map(_radius, meshes)])
     kept: list[int] = []
