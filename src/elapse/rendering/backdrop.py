@@ -12,8 +12,9 @@ MASK_SIZE = 128
 def outside_head(vertices: np.ndarray, places: np.ndarray) -> np.ndarray:
     """A mask of all but the head, its hair and its ears. `places` run from 0 to 1."""
     above_jaw = ramp(vertices[:, 1], 1.1, 0.3)[:, None]
+    above_brows = ramp(vertices[:, 1], -0.3, -0.9)[:, None]
     middle = places.mean(0)
-    widened = middle + (places - middle) * (1 + 0.14 * above_jaw)
+    widened = middle + (places - middle) * (1 + 0.14 * above_jaw + 0.06 * above_brows)
     mask = np.ones((MASK_SIZE, MASK_SIZE), np.float32)
     cv2.fillConvexPoly(mask, cv2.convexHull((widened * MASK_SIZE).astype(np.int32)), (0,))
     return ramp(cv2.GaussianBlur(mask, (0, 0), 2.5), 0.4, 1)

@@ -19,6 +19,9 @@ from elapse.rendering.wavefront import TexturedMesh
 _STUDIO, _CLAY, _WIRE = (30, 34, 41), (226, 214, 200), (120, 200, 255)
 _LIGHT = np.array([-0.35, -0.45, -0.82])
 _SUBPIXEL_BITS = 4
+# Views that follow the mouse cast a ray for every other pixel. The texture is still read for each.
+_QUICK_SIZES = range(400, 600)
+_LONGEST_STEP = 5
 
 
 class Head:
@@ -45,17 +48,18 @@ class Head:
         side = int(np.ceil(np.ptp(reach, axis=0).max())) + 5
         pixel = PORTRAIT_SPAN / size
         corner = (pixel * np.array([left, top]) - PORTRAIT_SPAN / 2 + (axes @ PIVOT)[:2]) @ axes[:2]
-        hits = self._surface.look(corner, axes, pixel * side, side, self._closeness)
-        texels = planes(self._surface.spread(self._atlas.texels, hits, -9))
+        rays = side // 2 if size in _QUICK_SIZES else side
+        hits = self._surface.look(corner, axes, pixel * side, rays, self._closeness)
+        texels = _enlarged(planes(self._surface.spread(self._atlas.texels, hits, -99)), side)
         head = cv2.remap(self._texture(style == "filled"), texels, None, cv2.INTER_LINEAR)
-        opacity = cv2.extractChannel(head, 3)
+        opacity, edge = cv2.extractChannel(head, 3), (3, 3) if rays == side else (5, 5)
         # Soften the silhouette inward only: outside it there is no colour to blend.
-        opacity = cv2.min(opacity, cv2.blur(cv2.erode(opacity, np.ones((3, 3))), (3, 3)))
+        opacity = cv2.min(opacity, cv2.blur(cv2.erode(opacity, np.ones(edge)), edge))
         if style in ("textured", "filled"):
             view, head = self._backdrop(axes, size), cv2.cvtColor(head, cv2.COLOR_RGBA2RGB)
         else:
             view = np.tile(np.array(_STUDIO, np.uint8), (size, size, 1))
-            head = self._clay(hits, axes, 1 if style == "shaded" else 0.3)
+            head = resized(self._clay(hits, axes, 1 if style == "shaded" else 0.3), side)
         behind = view[top : top + side, left : left + side]
         shown = slice(len(behind)), slice(behind.shape[1])
         behind[:] = mixed(head[shown], behind, opacity[shown] * np.float32(1 / 255))
@@ -95,6 +99,20 @@ class Head:
         light = brightness * (0.2 + 0.8 * (self._sight.normals @ (_LIGHT @ axes)).clip(0))
         lit = self._surface.spread(light.astype(np.float32), hits, 0)
         return cv2.merge([cv2.convertScaleAbs(lit, alpha=level) for level in _CLAY])
+
+
+def _enlarged(texels: np.ndarray, side: int) -> np.ndarray:
+    """Smoothly, except across an outline, where neighbouring rays met far-apart places."""
+    if len(texels) == side:
+        return texels
+    smooth, nearest = (
+        cv2.resize(texels, (side, side), interpolation=method)
+        for method in (cv2.INTER_LINEAR, cv2.INTER_NEAREST_EXACT)
+    )
+    close = cv2.inRange(
+        smooth - nearest, np.full(2, -_LONGEST_STEP, float), np.full(2, _LONGEST_STEP, float)
+    )
+    return cv2.copyTo(smooth, close, nearest)
 
 
 def draw_wires(picture: np.ndarray, corners: np.ndarray) -> None:

@@ -12,7 +12,8 @@ from elapse.rendering.shot import Shot
 from elapse.rendering.surface import Surface, smoothed
 
 _NECK_SHADE = 0.85
-_NOSE_TIP = 1
+_NOSE_TIP, _CHIN = 1, 152
+_THROAT = np.array([(across, down) for across in (0.45, 0.5, 0.55) for down in (0.02, 0.04, 0.06)])
 
 
 class Sight:
@@ -53,15 +54,18 @@ class Sight:
     def surroundings(self) -> np.ndarray:
         across, down, _ = self.surface.vertices.T
         jaw = self.seen * self._atlas.on_face * (down > 0.4) * (np.abs(across) > 0.5) + 1e-6
-        return backdrop(
-            self._pixels, self._outside, _NECK_SHADE * np.average(self._colours, 0, jaw)
-        )
+        skin = _NECK_SHADE * np.average(self._colours, 0, jaw)
+        chin = self.pose.to_picture(self.shape[_CHIN])[1] / len(self._pixels)
+        throat = np.median(sampled(self._pixels, _THROAT + np.array([0, chin])), 0)
+        # Unless a collar or a beard hides it, the photo's own neck gives the colour.
+        is_skin = ramp(np.abs(_hues(throat) - _hues(skin)).max(), 0.07, 0.04)
+        return backdrop(self._pixels, self._outside, skin + 0.8 * is_skin * (throat - skin))
 
     def _past_the_nose(self, vertices: np.ndarray) -> np.ndarray:
         """In a profile, a nose that is fitted too long lands on whatever is behind it."""
         across, down, _ = (vertices - self.shape[_NOSE_TIP]).T
         on_face = self._atlas.on_face * ramp(down, -0.6, -0.45) * ramp(down, 0.15, 0.05)
-        hues = self._colours / (self._colours.sum(1, keepdims=True) + 30)
+        hues = _hues(self._colours)
         skin = np.average(hues, 0, on_face * self.seen + 1e-6)
         unlike_skin = ramp(np.abs(hues - skin)[:, [0, 2]].max(1), 0.04, 0.08)
         side_on = ramp(np.abs(self.pose.rotation[2, 0]), 0.6, 0.8)
@@ -75,3 +79,7 @@ class Sight:
         cranium = ramp(self.facing - 1.5 * doubt, 0.2, 0.4)
         on_face, hidden = self._atlas.on_face, self.surface.hidden(toward_camera, self.normals)
         return (on_face * face + (1 - on_face) * cranium) * ~hidden
+
+
+def _hues(colours: np.ndarray) -> np.ndarray:
+    return colours / (colours.sum(-1, keepdims=True) + 30)

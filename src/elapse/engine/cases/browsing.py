@@ -16,6 +16,8 @@ from elapse.engine.faces.face import Analysis
 from elapse.engine.photos.files import PhotoFile
 
 REMOVED, UNANSWERED = "deleted", "name not placed"
+# For completing what the user types. Any other name can still be typed in full.
+NAMES_OFFERED = 20_000
 
 
 @dataclass(frozen=True)
@@ -88,10 +90,8 @@ def overview(case: Case) -> Overview:
         counts = database.execute(
             "SELECT count(person), count(DISTINCT person) FROM faces WHERE NOT removed"
         ).fetchone()
-        known = [
-            row[0]
-            for row in database.execute("SELECT name FROM people WHERE named ORDER BY name_key")
-        ]
+        query = "SELECT name FROM people WHERE named ORDER BY name_key LIMIT ?"
+        known = [row[0] for row in database.execute(query, (NAMES_OFFERED,))]
         searches = database.execute(
             "SELECT searches.id, made, min(name), saved,"
             " (SELECT count(*) FROM candidates WHERE search = searches.id AND flagged) AS flagged"

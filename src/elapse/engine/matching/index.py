@@ -4,11 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
+from torch.nn import functional
 
+from elapse.engine.matching.features import Features
+from elapse.engine.matching.scoring import Scorer, at_ages
 from elapse.engine.models import Models, with_models
+from elapse.engine.networks.device import cpu_device
 from elapse.engine.networks.parallel import side_by_side
 
-_CHUNK = 4096
+_CHUNK = 1024
+_AGES = np.expm1(np.linspace(0, np.log1p(100), 500))
 # Adapted vectors have unit length, and hardly an element beyond this.
 _LARGEST_ELEMENT = 0.45
 _STEPS = 127 / _LARGEST_ELEMENT
@@ -17,13 +22,20 @@ _STEPS = 127 / _LARGEST_ELEMENT
 class Index:
     """Scores are right to about 0.002, so whoever ranks with them scores the best again exactly."""
 
-    def __init__(self, vectors: Callable[[slice], np.ndarray], count: int) -> None:
-        size = vectors(slice(0, 1)).shape[1]
-        self._stored = torch.empty(count, size, dtype=torch.int8)
+    def __init__(self, scorer: Scorer, faces: Features) -> None:
+        """As `scorer.vectors`, but in the processor's quickest precision and to the nearest age."""
+        count, dtype = len(faces), cpu_device().dtype
+        self._stored = torch.empty(faces.codes.shape, dtype=torch.int8)
+        means, whitening = (
+            torch.from_numpy(x).to(dtype) for x in (at_ages(scorer.means, _AGES), scorer.whitening)
+        )
 
         def fill(start: int) -> None:
-            part = slice(start, start + _CHUNK)
-            self._stored[part] = _quantised(vectors(part))
+            part = faces[start : start + _CHUNK]
+            rows = torch.from_numpy(np.searchsorted(_AGES[:-1], part.ages))
+            vectors = torch.from_numpy(part.codes).to(dtype) - means.index_select(0, rows)
+            vectors = functional.normalize((vectors @ whitening).float())
+            self._stored[start : start + _CHUNK] = _quantised(vectors)
 
         for _ in side_by_side(fill, range(0, count, _CHUNK)):
             pass
@@ -36,15 +48,19 @@ class Index:
         where = models.device.where
         if where.type == "cpu":
             self._on_gpu = None
-            return torch._int_mm(_quantised(probes), self._stored.T).div(_STEPS**2).numpy()
+            return (
+                torch._int_mm(_quantised(torch.tensor(probes)), self._stored.T)
+                .div(_STEPS**2)
+                .numpy()
+            )
         if self._on_gpu is None:
             self._on_gpu = self._stored.to(where).half()
         scaled = torch.from_numpy(probes / _STEPS).to(where, torch.half)
         return (scaled @ self._on_gpu.T).float().cpu().numpy()
 
 
-def _quantised(vectors: np.ndarray) -> torch.Tensor:
-    return torch.from_numpy(vectors).mul(_STEPS).round_().clamp_(-127, 127).to(torch.int8)
+def _quantised(vectors: torch.Tensor) -> torch.Tensor:
+    return vectors.mul_(_STEPS).round_().clamp_(-127, 127).to(torch.int8)
 
 
 def exact_scorer(vectors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

@@ -47,7 +47,7 @@ class Ranker:
         if len(faces) > MANY:
             from elapse.engine.matching.index import Index
 
-            self._index = Index(lambda part: self.scorer.vectors(faces[part]), len(faces))
+            self._index = Index(self.scorer, faces)
 
     @cached_property
     def vectors(self) -> np.ndarray:

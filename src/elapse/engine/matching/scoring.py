@@ -49,7 +49,7 @@ class Scorer:
     """A score is the cosine between two adapted codes (multi-pose equation 6)."""
 
     def __init__(self, prior: Prior, gallery: Features | None = None) -> None:
-        self._means, self._whitening = prior.means, prior.whitening
+        self.means, self.whitening = prior.means, prior.whitening
         self.adaptation = 0.0
         """How much of the mean comes from the gallery, from 0 to 1."""
         if gallery:
@@ -60,11 +60,11 @@ class Scorer:
             )
             people = weights.sum(1, keepdims=True)
             offsets = sample.codes - at_ages(prior.means, sample.ages)
-            self._means = prior.means + weights @ offsets / (people + PRIOR_PEOPLE)
+            self.means = prior.means + weights @ offsets / (people + PRIOR_PEOPLE)
             self.adaptation = float(at_ages(people / (people + PRIOR_PEOPLE), sample.ages).mean())
 
     def vectors(self, faces: Features) -> np.ndarray:
-        return unit((faces.codes - at_ages(self._means, faces.ages)) @ self._whitening)
+        return unit((faces.codes - at_ages(self.means, faces.ages)) @ self.whitening)
 
 
 def pca_adapted(codes: np.ndarray) -> np.ndarray:

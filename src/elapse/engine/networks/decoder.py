@@ -125,4 +125,6 @@ class Decoder(nn.Module):
 
 
 def _softened(x: Tensor) -> Tensor:
-    return functional.avg_pool2d(functional.pad(x, (0, 1, 0, 1), "replicate"), 2, 1)
+    x = functional.pad(x.contiguous(), (0, 1, 0, 1), "replicate")
+    x = x[..., 1:, :] + x[..., :-1, :]
+    return (x[..., 1:] + x[..., :-1]) / 4
