@@ -3,11 +3,14 @@
 import json
 import shutil
 
+import pytest
 from PIL import ImageEnhance
 
+from elapse.engine.errors import ElapseError
 from elapse.engine.networks.records import matching_key
 from elapse.resources import models_folder
 from elapse.training.data.photos import Photos
+from elapse.training.preparation.sources import PhotoSet
 from tests.samples import collins, hopper
 
 
@@ -39,3 +42,12 @@ def test_a_labelled_folder_fine_tunes_calibrates_and_then_matches(
         assert (status, result["false_match_rate"] > 0.05) == (0, True)
     finally:
         matching_key.cache_clear()
+
+
+def test_a_sets_labels_may_be_saved_by_a_spreadsheet_but_not_name_other_splits(tmp_path):
+    table, photos = tmp_path / "labels.csv", PhotoSet("set", tmp_path)
+    table.write_text("Path;Split\na.jpg;Train\nb.jpg;TEST\nc.jpg;\n", encoding="utf-8-sig")
+    assert [row["photo"] for row in photos.rows("train")] == ["a.jpg", "c.jpg"]
+    table.write_text("path,split\na.jpg,val\n")
+    with pytest.raises(ElapseError, match='not "val"'):
+        photos.rows("train")

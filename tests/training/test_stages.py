@@ -34,7 +34,9 @@ def cache(shared_data, tmp_path_factory):
         if photos.name in ("all-age-faces", "cfp", "fg-net"):
             rows = photos.rows("train")[:40] + photos.rows("tune")[:40] + photos.rows("test")[:3]
             for row in rows:
-                (path := data / photos.name / row["path"]).parent.mkdir(parents=True, exist_ok=True)
+                (path := data / photos.name / row["photo"]).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
                 path.write_bytes(photos.read(row))
             with (data / photos.name / "labels.csv").open("w", newline="") as file:
                 csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])

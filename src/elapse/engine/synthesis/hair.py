@@ -35,7 +35,7 @@ class Hair:
         tint = np.ptp(np.average(colours.reshape(-1, 3), 0, weights.ravel()))
         faded = ramp(usual, 0.2, 0.4) * ramp(tint / (usual + 0.05), 0.45, 0.25)
         self._darkening = (
-            (faded * self.mask)[..., None] * colours * np.float32([-0.62, -0.68, -0.73])
+            (faded * self.mask)[..., None] * colours * np.array([-0.62, -0.68, -0.73], np.float32)
         )
 
     def change(self, source_age: float, age: float) -> tuple[np.ndarray, np.ndarray]:
@@ -53,7 +53,7 @@ def _mask(head: np.ndarray, mesh: np.ndarray, inside: np.ndarray) -> np.ndarray:
     size = HEAD_SIZE // 2
     small = cv2.resize(head, (size, size), interpolation=cv2.INTER_AREA)
     seen = cv2.resize(inside, (size, size), interpolation=cv2.INTER_NEAREST) > 0
-    looks = cv2.cvtColor(small, cv2.COLOR_RGB2Lab) * np.float32([0.45, 1, 1])
+    looks = cv2.cvtColor(small, cv2.COLOR_RGB2Lab) * np.array([0.45, 1, 1], np.float32)
     outline, brows = mesh[OUTLINE, :2] / 2, mesh[_BROWS, 1].min() / 2
     face = cv2.fillPoly(np.zeros((size, size), np.uint8), [outline.round().astype(np.int32)], (1,))
     beyond = cv2.distanceTransform(1 - face, cv2.DIST_L2, 3)
@@ -64,7 +64,7 @@ def _mask(head: np.ndarray, mesh: np.ndarray, inside: np.ndarray) -> np.ndarray:
     skin &= looks[..., 0] >= np.quantile(looks[skin][:, 0], 0.15) if skin.any() else False
     crown = (reach > 0.2) & (reach < 0.7) & (rows < brows + 2)
     scenery = (reach > 1.7) & (rows < brows + 30)
-    flushed = _likelihood(looks * np.float32([0.4, 0.6, 0.6]), skin & seen)
+    flushed = _likelihood(looks * np.array([0.4, 0.6, 0.6], np.float32), skin & seen)
     hair, skin, scenery = (_likelihood(looks, seeds & seen) for seeds in (crown, skin, scenery))
     below = ramp(rows, brows, brows + 7)
     # Ears are darker and redder than cheeks.

@@ -14,6 +14,7 @@ from elapse.engine.faces.face import Analysis
 from elapse.engine.faces.warping import cut
 from elapse.engine.photos.decoding import Decoded, encoded
 from elapse.training.data.shards import FACES_KEPT, SHARD_PHOTOS, photo_labels, write_shard
+from elapse.training.preparation.sources import known_split
 
 HEAD_SIZE = 224
 TUNING_SHARE = 0.2
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 def shard_own_photos(photos: list[Labelled], cache: Path) -> None:
-    photos = [photo for photo in photos if photo.split != "test"]
+    photos = [photo for photo in photos if known_split(photo.split) != "test"]
     for start in range(0, len(photos), SHARD_PHOTOS):
         if (path := cache / "photos" / f"own-{start:07d}.safetensors").exists():
             continue

@@ -1,11 +1,11 @@
 """Labelled photo sets: a folder or a zip with `labels.csv` and the photos that it names."""
 
-import csv
-import io
 import zipfile
 from dataclasses import dataclass
+from importlib.resources import as_file
 from pathlib import Path
 
+from elapse.engine.cases.importing.lists import Row, read_table
 from elapse.engine.errors import ElapseError
 
 Root = Path | zipfile.Path
@@ -18,12 +18,25 @@ class PhotoSet:
 
     def rows(self, *splits: str) -> list[dict[str, str]]:
         """The labels of the photos in these splits. A row without a split is for training."""
-        text = (self.root / "labels.csv").read_text(encoding="utf-8-sig")
-        rows = csv.DictReader(io.StringIO(text))
-        return [row for row in rows if (row.get("split") or "train") in splits]
+        with as_file(self.root / "labels.csv") as path:
+            rows = read_table(path, ["photo"])
+        labels = (row.cells | {"split": self._split(row)} for row in rows)
+        return [row for row in labels if (row["split"] or "train") in splits]
+
+    def _split(self, row: Row) -> str:
+        if row.problem:
+            raise ElapseError(f"Row {row.number} of {self.name}/labels.csv: {row.problem}")
+        return known_split(row.cells.get("split", ""))
 
     def read(self, row: dict[str, str]) -> bytes:
-        return (self.root / row["path"]).read_bytes()
+        return (self.root / row["photo"].replace("\\", "/")).read_bytes()
+
+
+def known_split(text: str) -> str:
+    """A split with another name would silently be left out, or be trained on."""
+    if (split := text.casefold()) not in ("", "train", "tune", "test"):
+        raise ElapseError(f'In labels.csv, split must be train, tune or test, not "{text}".')
+    return split
 
 
 def open_root(path: Path) -> Root:

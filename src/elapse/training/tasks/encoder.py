@@ -43,6 +43,8 @@ class _Bridge(nn.Module):
 class EncoderTask(Task):
     """The whole encoder follows the teacher's code, and loosely its feature maps."""
 
+    # At the full rate the loss soon stalls, on the noise of its small batches.
+    cooling_share: float = 1
     worn_share: float = 0.25
     head_pace: float = 1
     """How fast the heads learn, beside the trunk."""
@@ -181,7 +183,7 @@ class BlocksTask(EncoderTask):
     Every pixel is then an example, and no block waits for those below it to settle.
     """
 
-    worn_share, head_pace = 0, 0.5
+    cooling_share, worn_share, head_pace = 0.6, 0, 0.5
 
     def _follow(
         self, pictures: Tensor, wanted_maps: list[Tensor]

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from elapse.engine.cases.importing.lists import listed_photo, read_table
+from elapse.engine.cases.names import name_key
 from elapse.engine.errors import ElapseError
 from elapse.engine.evaluation.protocols.layout import find_one, lines
 from elapse.engine.evaluation.protocols.trial import Template, Trial, paired
@@ -23,7 +24,7 @@ def table(path: Path) -> Trial:
             problem = row.problem or "It needs a fold, and same must be 1 or 0."
             raise ElapseError(f"Row {row.number} of {path.name}: {problem}")
         a, b = (_photo(listed_photo(path, row.cells[side])) for side in "ab")
-        pairs.append((a, b, same, re.sub(r"^0+|[.,]0+$", "", row.cells["fold"].casefold())))
+        pairs.append((a, b, same, re.sub(r"^0+|[.,]0+$", "", name_key(row.cells["fold"]))))
     return paired("Pairs by folds", pairs)
 
 
