@@ -5,7 +5,7 @@ import shutil
 from benchmarks.bench import elapse, show
 from elapse.app.cli.parser import ABLATIONS
 
-MINUTES = 2
+MINUTES, BATCH = 2.5, 4
 
 
 def run(bench):
@@ -17,5 +17,6 @@ def run(bench):
     shutil.copytree(bench.cache, cache, ignore=shutil.ignore_patterns("*aim*", "turned", "clutter"))
     for part in (None, *ABLATIONS):
         without = ["--without", part] if part else []
-        found = elapse("train", "aim", "--cache", cache, "--minutes", MINUTES, *without)
+        settings = "--cache", cache, "--minutes", MINUTES, "--batch", BATCH
+        found = elapse("train", "aim", *settings, *without)
         show(f"Without {part or 'nothing'}", found)

@@ -79,7 +79,7 @@ def test_the_papers_networks_have_the_papers_sizes():
 
 
 def test_the_pace_warms_up_holds_and_cools():
-    paces = [Task.pace(None, *x) for x in ((0, 0), (500, 0.1), (900, 0.3), (2000, 0.7), (3000, 1))]
+    paces = [Task.pace(Task, *x) for x in ((0, 0), (500, 0.1), (900, 0.3), (2000, 0.7), (3000, 1))]
     assert paces[0] < paces[1] == paces[2] == 1 > paces[3] > paces[4] > 0
 
 

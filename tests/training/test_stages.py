@@ -55,7 +55,17 @@ def cache(shared_data, tmp_path_factory):
 def own_models(tmp_path, monkeypatch):
     folder = shutil.copytree(models_folder(), tmp_path / "models")
     monkeypatch.setenv("ELAPSE_MODELS", str(folder))
-    monkeypatch.setattr("elapse.training.tasks.encoder.SURVEY_PHOTOS", 256)
+    # A single step must be quick, and must show in the exported weights.
+    for setting, value in (
+        ("encoder.SURVEY_PHOTOS", 256),
+        ("decoder.SURVEY_PAIRS", 32),
+        ("decoder.CRITIC_LEAD", 0),
+        ("decoder.DecoderTask.averaging", 1),
+        ("decoder.REVIEW_AGES", (70,)),
+        ("task.RANGE_PHOTOS", 16),
+        ("task.Task.warm_up_steps", 1),
+    ):
+        monkeypatch.setattr(f"elapse.training.tasks.{setting}", value)
     yield folder
     matching_key.cache_clear()
 
@@ -123,14 +133,15 @@ def test_the_papers_networks_are_never_exported(cache, elapse):
 
 def test_two_processes_share_a_run_and_resume_it(cache, tmp_path):
     fresh = shutil.copytree(cache, tmp_path / "cache", ignore=shutil.ignore_patterns("runs"))
-    steps = []
-    for minutes in (0.005, 0.03):
+    progress = [{"steps": 0, "seconds": 0}]
+    for _ in range(2):
+        minutes = progress[-1]["seconds"] / 60 + 0.001
         output = torchrun(
             "-m", "elapse", "train", "finder", "--cache", fresh, "--minutes", minutes, "--json"
         )
         assert "point_error" in json.loads(output)
-        steps.append(torch.load(fresh / "runs/compact-finder/checkpoint.pt")["progress"]["steps"])
-    assert 0 < steps[0] < steps[1]
+        progress.append(torch.load(fresh / "runs/compact-finder/checkpoint.pt")["progress"])
+    assert 0 < progress[1]["steps"] < progress[2]["steps"]
 
 
 def test_processes_learn_from_each_others_batches(tmp_path):

@@ -28,6 +28,9 @@ _SCALE = CODE_SIZE**0.5
 class AimTask(DecoderTask):
     """The frozen encoder that the run began with anchors the codes, in place of a large labelled set."""
 
+    # The run is short, and starts from trained weights.
+    warm_up_steps, averaging = 10, 0.1
+
     def __init__(self, cache: Path, preset: Preset, device: Device) -> None:
         super().__init__(cache, preset, device)
         self.people = People(self.photos)

@@ -36,13 +36,12 @@ from elapse.training.sheets import as_images, contact_sheet
 from elapse.training.tasks.task import Task
 
 WHOLE_HEAD_SHARE = 0.3
-SURVEY_PAIRS = 2000
+SURVEY_PAIRS = 800
 # Critics do not ship. Unless the cache has the old one, a new one catches up before the decoder moves.
 CRITIC_LEAD = 150
 # Low, as two networks that chase each other need.
 MOMENTUM = 0.6
 LEARNER_PACE = 0.4
-AVERAGING = 0.005
 REVIEW_AGES = (3, 8, 15, 30, 50, 70, 85)
 _FACE = (slice(56, 140), slice(46, 114))
 _CHEEKS = (slice(84, 104), slice(56, 104))
@@ -65,6 +64,8 @@ class Lesson:
 
 
 class DecoderTask(Task):
+    averaging: float = 0.005
+
     def __init__(self, cache: Path, preset: Preset, device: Device) -> None:
         super().__init__(cache, preset, device)
         self._cache, self._critic_steps = cache, 0
@@ -157,7 +158,7 @@ class DecoderTask(Task):
         self.optimiser.step(self.total(terms), pace * (self._critic_steps > 0))
         with torch.no_grad():
             torch._foreach_lerp_(
-                list(self.network.parameters()), list(self.learner.parameters()), AVERAGING
+                list(self.network.parameters()), list(self.learner.parameters()), self.averaging
             )
         maps = self._feature_maps(lesson.real, lesson.window, JUDGED_MAPS[-1])
         real = [lesson.real, *(maps[place] for place in JUDGED_MAPS)]
@@ -191,6 +192,7 @@ class DecoderTask(Task):
         figures = {
             "encoder_likeness": float(np.mean(likeness)),
             "encoder_age_error": float(np.mean(errors)),
+            "pixel_change": 127.5 * (torch.stack(columns[1:]) - source).abs().mean().item(),
         }
         return figures, contact_sheet(
             as_images(torch.stack(columns, 1)[:10].flatten(0, 1)), len(columns)

@@ -15,7 +15,6 @@ from elapse.engine.networks.encoder import Block, Encoder, expected_age
 from elapse.training.data.photos import Photos
 from elapse.training.presets import Preset
 
-WARM_UP_STEPS = 60
 RANGE_PHOTOS = 96
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -30,6 +29,7 @@ class Task(ABC):
     """What is exported, by model name."""
     state: dict[str, Stateful]
     """Everything that a resumed run needs."""
+    warm_up_steps: int = 60
     cooling_share: float = 0.6
 
     def __init__(self, cache: Path, preset: Preset, device: Device) -> None:
@@ -47,7 +47,7 @@ class Task(ABC):
     def pace(self, step: int, share_done: float) -> float:
         """Warm up, hold, then cool to nothing; a run that still holds can be given more time."""
         cooled = max(0, 1 - share_done) / self.cooling_share + 0.01
-        return min((step + 1) / WARM_UP_STEPS, 1, cooled)
+        return min((step + 1) / self.warm_up_steps, 1, cooled)
 
     def continue_from(self, weights: Mapping[str, dict[str, Tensor]]) -> None:
         for name, network in self.networks.items():
