@@ -16,6 +16,7 @@ from elapse.engine.networks.encoder import AGE_CLASSES, Encoder, at_depths
 from elapse.engine.networks.records import CODE_SIZE
 from elapse.training.data import augmentation
 from elapse.training.data.photos import Sampler, rarity
+from elapse.training.data.side_views import SideViews
 from elapse.training.optimiser import Optimiser
 from elapse.training.presets import Preset
 from elapse.training.sheets import contact_sheet
@@ -23,6 +24,7 @@ from elapse.training.tasks.measures import matching_figures
 from elapse.training.tasks.task import Task
 from elapse.training.teacher import RecognitionTeacher
 
+SIDE_SHARE = 0.35
 BLENDED_SHARE = 0.3
 WARPED_SHARE = 0.4
 SURVEY_PHOTOS = 4096
@@ -64,9 +66,10 @@ class EncoderTask(Task):
         self.state = {"network": self.network, "bridge": self.bridge, "optimiser": self.optimiser}
         indices = self.photos.indices("train")
         ages = self.photos["age"][indices]
-        # Cases are often about children, and the sets hold few of school age, and few profiles.
-        weights = np.where((ages > 2) & (ages < 20), 1.8, 1) * (1 + self.photos.side_on[indices])
+        # Cases are often about children, and the sets hold few of school age.
+        weights = np.where((ages > 2) & (ages < 20), 2.4, 1)
         self.sampler = Sampler(indices, weights * rarity(self.photos["set"][indices], 0.2))
+        self.side_views = SideViews(cache, self.photos)
 
     def step(self, rng: np.random.Generator, pace: float) -> dict[str, Tensor]:
         if not self.bridge.projection.any():
@@ -152,7 +155,8 @@ class EncoderTask(Task):
 
     def _batch(self, rng: np.random.Generator, count: int) -> tuple[Tensor, Tensor, Tensor]:
         """What the teacher sees, the more worn copy that the student sees, and the ages."""
-        indices = self.sampler.draw(rng, count)
+        side_views = [self.side_views.draw(rng) for _ in range(round(count * SIDE_SHARE))]
+        indices = self.sampler.draw(rng, count - len(side_views))
         ages = self.photos["age"][indices]
         images = [self.photos.identity_crop(index, rng) for index in indices]
         # Two near-frontal faces of like age blend into a plausible third person.
@@ -162,13 +166,14 @@ class EncoderTask(Task):
             if rng.random() < BLENDED_SHARE:
                 images[first] = Image.blend(images[first], images[second], rng.uniform(0.3, 0.5))
                 ages[first] = np.nan
+        images, ages = images + side_views, np.r_[ages, np.full(len(side_views), np.nan)]
         clean = [augmentation.recoloured(rng, x) if rng.random() < 0.7 else x for x in images]
         worn = [
             augmentation.degraded(rng, x) if rng.random() < self.worn_share else x for x in clean
         ]
         both = torch.cat([self.pictures(clean), self.pictures(worn)], 1)
-        reshaped = round(count * WARPED_SHARE)
-        both[:reshaped] = augmentation.warped(both[:reshaped], 0.04)
+        reshaped = torch.as_tensor(rng.permutation(count)[: round(count * WARPED_SHARE)])
+        both[reshaped] = augmentation.warped(both[reshaped], 0.04)
         seen = [half.contiguous(memory_format=torch.channels_last) for half in both.chunk(2, 1)]
         return (
             seen[0],
