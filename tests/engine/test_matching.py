@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from elapse.engine.matching import scoring, wording
 from elapse.engine.matching.calibration import Likeness
 from elapse.engine.matching.features import Features
+from elapse.engine.matching.index import Index
 from elapse.engine.matching.poses.branches import REPRESENTATIONS, Branches, shipped_branches
 from elapse.engine.matching.ranking import BETA, SHORT_LIST, Ranker, fused
 from elapse.engine.matching.recognisers.recogniser import aim
@@ -125,3 +126,12 @@ def test_a_candidate_stands_out_only_for_the_gallery_size():
         likeness, 5000
     )
     assert wording.one_in(Likeness(0.9, 1 / 2345, True, 0, 0)) == "rarer than 1 in 2,300"
+
+
+@pytest.mark.parametrize("width", [50, 256])
+def test_the_index_scores_codes_of_any_width(width):
+    faces = features(np.random.default_rng(0).normal(size=(1500, width)))
+    scorer = scoring.Scorer(scoring.Prior.blank(width))
+    vectors = scorer.vectors(faces)
+    exact = vectors[:3] @ vectors.T
+    assert Index(scorer, faces).scores(vectors[:3]) == pytest.approx(exact, abs=0.01)

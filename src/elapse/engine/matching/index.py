@@ -14,18 +14,21 @@ from elapse.engine.networks.parallel import side_by_side
 
 _CHUNK = 1024
 _AGES = np.expm1(np.linspace(0, np.log1p(100), 500))
-# Adapted vectors have unit length, and hardly an element beyond this.
-_LARGEST_ELEMENT = 0.45
-_STEPS = 127 / _LARGEST_ELEMENT
+# Adapted vectors have unit length, and hardly an element beyond a half.
+_STEPS = 256
+# Torch's kernel reads whole, aligned registers.
+_LANES = 32
 
 
 class Index:
-    """Scores are right to about 0.002, so whoever ranks with them scores the best again exactly."""
+    """Scores are right to about 0.003, so whoever ranks with them scores the best again exactly."""
 
     def __init__(self, scorer: Scorer, faces: Features) -> None:
         """As `scorer.vectors`, but in the processor's quickest precision and to the nearest age."""
         count, dtype = len(faces), cpu_device().dtype
-        self._stored = torch.empty(faces.codes.shape, dtype=torch.int8)
+        width = faces.codes.shape[1]
+        self._stored = torch.zeros(count, width + -width % _LANES, dtype=torch.int8)
+        self._scales = torch.full((count,), 1 / _STEPS, dtype=torch.bfloat16)
         means, whitening = (
             torch.from_numpy(x).to(dtype) for x in (at_ages(scorer.means, _AGES), scorer.whitening)
         )
@@ -35,7 +38,9 @@ class Index:
             rows = torch.from_numpy(np.searchsorted(_AGES[:-1], part.ages))
             vectors = torch.from_numpy(part.codes).to(dtype) - means.index_select(0, rows)
             vectors = functional.normalize((vectors @ whitening).float())
-            self._stored[start : start + _CHUNK] = _quantised(vectors)
+            self._stored[start : start + _CHUNK, :width] = (
+                vectors.mul_(_STEPS).round_().clamp_(-127, 127)
+            )
 
         for _ in side_by_side(fill, range(0, count, _CHUNK)):
             pass
@@ -46,21 +51,15 @@ class Index:
 
     def _scores(self, models: Models, probes: np.ndarray) -> np.ndarray:
         where = models.device.where
+        padded = functional.pad(torch.from_numpy(probes), (0, -probes.shape[1] % _LANES))
         if where.type == "cpu":
             self._on_gpu = None
-            return (
-                torch._int_mm(_quantised(torch.tensor(probes)), self._stored.T)
-                .div(_STEPS**2)
-                .numpy()
-            )
+            # Unlike torch._int_mm, this has vector code for processors without VNNI.
+            scores = torch._weight_int8pack_mm(padded.bfloat16(), self._stored, self._scales)
+            return scores.float().numpy()
         if self._on_gpu is None:
             self._on_gpu = self._stored.to(where).half()
-        scaled = torch.from_numpy(probes / _STEPS).to(where, torch.half)
-        return (scaled @ self._on_gpu.T).float().cpu().numpy()
-
-
-def _quantised(vectors: torch.Tensor) -> torch.Tensor:
-    return vectors.mul_(_STEPS).round_().clamp_(-127, 127).to(torch.int8)
+        return ((padded / _STEPS).to(where, torch.half) @ self._on_gpu.T).float().cpu().numpy()
 
 
 def exact_scorer(vectors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
