@@ -14,21 +14,19 @@ from elapse.engine.networks.parallel import side_by_side
 
 _CHUNK = 1024
 _AGES = np.expm1(np.linspace(0, np.log1p(100), 500))
-# Adapted vectors have unit length, and hardly an element beyond a half.
-_STEPS = 256
 # Torch's kernel reads whole, aligned registers.
 _LANES = 32
 
 
 class Index:
-    """Scores are right to about 0.003, so whoever ranks with them scores the best again exactly."""
+    """Scores are right to about 1 part in 200, so whoever ranks with them scores the best again exactly."""
 
     def __init__(self, scorer: Scorer, faces: Features) -> None:
         """As `scorer.vectors`, but in the processor's quickest precision and to the nearest age."""
         count, dtype = len(faces), cpu_device().dtype
         width = faces.codes.shape[1]
         self._stored = torch.zeros(count, width + -width % _LANES, dtype=torch.int8)
-        self._scales = torch.full((count,), 1 / _STEPS, dtype=torch.bfloat16)
+        self._scales = torch.empty(count, dtype=torch.bfloat16)
         means, whitening = (
             torch.from_numpy(x).to(dtype) for x in (at_ages(scorer.means, _AGES), scorer.whitening)
         )
@@ -37,10 +35,10 @@ class Index:
             part = faces[start : start + _CHUNK]
             rows = torch.from_numpy(np.searchsorted(_AGES[:-1], part.ages))
             vectors = torch.from_numpy(part.codes).to(dtype) - means.index_select(0, rows)
-            vectors = functional.normalize((vectors @ whitening).float())
-            self._stored[start : start + _CHUNK, :width] = (
-                vectors.mul_(_STEPS).round_().clamp_(-127, 127)
-            )
+            vectors = (vectors @ whitening).float()
+            steps = vectors.abs().amax(1).clamp_(1e-9) / 127
+            self._scales[start : start + _CHUNK] = steps / vectors.norm(dim=1).clamp_(1e-6)
+            self._stored[start : start + _CHUNK, :width] = vectors.div_(steps[:, None]).round_()
 
         for _ in side_by_side(fill, range(0, count, _CHUNK)):
             pass
@@ -58,8 +56,8 @@ class Index:
             scores = torch._weight_int8pack_mm(padded.bfloat16(), self._stored, self._scales)
             return scores.float().numpy()
         if self._on_gpu is None:
-            self._on_gpu = self._stored.to(where).half()
-        return ((padded / _STEPS).to(where, torch.half) @ self._on_gpu.T).float().cpu().numpy()
+            self._on_gpu = self._stored.to(where).half().mul_(self._scales.to(where)[:, None])
+        return (padded.to(where, torch.half) @ self._on_gpu.T).float().cpu().numpy()
 
 
 def exact_scorer(vectors: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
