@@ -5,7 +5,7 @@ import shutil
 from benchmarks.bench import elapse, show
 from elapse.app.cli.parser import ABLATIONS
 
-MINUTES, BATCH = 2.5, 4
+MINUTES, BATCH = 2, 4
 
 
 def run(bench):

@@ -33,6 +33,12 @@ def timed(user, name):
     show(name, f"{beats[-1] - beats[0]:.2f} s; longest stall {1000 * np.diff(beats).max():.0f} ms")
 
 
+def until(done):
+    while not done():
+        QApplication.processEvents()
+        time.sleep(0.001)
+
+
 def frames(user, name, move, positions):
     times = []
     for position in positions:
@@ -95,7 +101,10 @@ def casework(user, size, case, probes):
     window = user.window
     window.tabs.setCurrentWidget(window.gallery)
     with timed(user, f"Opening a case of {size}, ready to search"):
-        user.drop(case)
+        began = time.perf_counter()
+        user.drop(case, settle=False)
+        until(lambda: window.session.case and window.session.case.folder == case)
+        show("  its gallery shown", f"{time.perf_counter() - began:.2f} s")
     bar = window.gallery.grid.verticalScrollBar()
     jumps = range(0, bar.maximum(), bar.maximum() // 40)
     frames(user, "  jumping in the gallery", bar.setValue, jumps)
@@ -106,7 +115,5 @@ def casework(user, size, case, probes):
             with timed(user, f"  {kind} search, {views}"):
                 began, before = time.perf_counter(), window.searching.result
                 window.search()
-                while window.searching.result is before:
-                    QApplication.processEvents()
-                    time.sleep(0.001)
+                until(lambda before=before: window.searching.result is not before)
                 show("    first ranking", f"{time.perf_counter() - began:.2f} s")

@@ -7,6 +7,7 @@ from torch import tensor
 from elapse.training.aim import losses
 from elapse.training.aim.adversaries import CodeAdversaries, reversed_gradient
 from elapse.training.aim.paper import PaperDecoder, PatchVgg16, light_cnn_29
+from elapse.training.muon import Muon
 from elapse.training.optimiser import Optimiser
 from elapse.training.tasks.task import Task
 
@@ -101,3 +102,18 @@ def test_soap_fits_a_grouped_layer_to_badly_scaled_inputs():
         loss = (layer(pictures) - wanted(pictures).detach()).square().mean()
         optimiser.step(loss, 1 - step / 200)
     assert torch.allclose(layer.weight, wanted.weight, atol=0.01)
+
+
+@pytest.mark.parametrize("shape", [(32, 48), (48, 32)])
+def test_muon_takes_the_steps_that_torchs_does(shape):
+    torch.manual_seed(0)
+    ours, theirs = torch.ones(shape), torch.ones(shape)
+    optimisers = (
+        Muon([{"params": [ours], "lr": 0.1}], 0.9, 0.03, torch.float32),
+        torch.optim.Muon([theirs], 0.1, 0.03, 0.9, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimiser in optimisers:
+            optimiser.step()
+    assert torch.allclose(ours, theirs, atol=0.005)

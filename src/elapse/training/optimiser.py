@@ -7,7 +7,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from elapse.engine.networks.device import training_device
 from elapse.training import team
+from elapse.training.muon import Muon
 from elapse.training.soap import Soap
 
 
@@ -42,18 +44,11 @@ class Optimiser:
             for weight in nn.ModuleList(rates).parameters()
             if _is_hidden(weight)
         }
-        muon = partial(
-            torch.optim.Muon, weight_decay=decay, momentum=momentum, adjust_lr_fn="match_rms_adamw"
-        )
+        muon = partial(Muon, momentum=momentum, decay=decay, dtype=training_device().dtype)
         return cls._beside_adam(muon, views, rates, momentum)
 
     @classmethod
-    def soap(
-        cls,
-        rates: Mapping[nn.Module, float],
-        dtype: torch.dtype = torch.float32,
-        momentum: float = 0.9,
-    ) -> "Optimiser":
+    def soap(cls, rates: Mapping[nn.Module, float], momentum: float = 0.9) -> "Optimiser":
         """It fits a teacher more closely than Muon does, in the same time."""
         views = {
             layer.weight: _as_matrix(layer.weight.detach()).unflatten(
@@ -62,9 +57,8 @@ class Optimiser:
             for layer in nn.ModuleList(rates).modules()
             if isinstance(layer, nn.Conv2d | nn.Linear)
         }
-        return cls._beside_adam(
-            partial(Soap, momentum=momentum, dtype=dtype), views, rates, momentum
-        )
+        soap = partial(Soap, momentum=momentum, dtype=training_device().dtype)
+        return cls._beside_adam(soap, views, rates, momentum)
 
     @classmethod
     def _beside_adam(

@@ -61,7 +61,7 @@ class EncoderTask(Task):
             self.network.blocks[WIDE:]: WIDE_PACE * preset.rate,
             heads: self.head_pace * preset.rate,
         }
-        self.optimiser = Optimiser.soap(rates, device.dtype)
+        self.optimiser = Optimiser.soap(rates)
         self.networks = {"encoder": self.network}
         self.state = {"network": self.network, "bridge": self.bridge, "optimiser": self.optimiser}
         indices = self.photos.indices("train")
