@@ -63,7 +63,7 @@ def in_a_child(work, *arguments):
 
 
 def show(name, value):
-    print(f"{name:<66}{value}", flush=True)
+    print(f"{name:<66} {value}", flush=True)
 
 
 @dataclass(frozen=True, order=True)

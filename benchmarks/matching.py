@@ -85,9 +85,13 @@ def small_galleries(gallery, rows):
     show("  strangers reported, for people with a dozen photos", per_thousand(np.array(rates)))
 
 
+def pair_table(folder):
+    return np.genfromtxt(folder / "pairs.csv", None, delimiter=",", names=True, encoding="utf-8")
+
+
 def pair_accuracy(folder):
     """Through `elapse compare`. A pair with no face counts as different people."""
-    table = np.genfromtxt(folder / "pairs.csv", None, delimiter=",", names=True, encoding="utf-8")
+    table = pair_table(folder)
     scores = np.array(
         [x["score"] for x in elapse("compare", "--pairs", folder / "pairs.csv")], float
     )

@@ -33,8 +33,8 @@ PRESETS: dict[str, dict[str, Preset]] = {
         "finder": Preset(58, 32, 3e-3, {"presence": 1, "size": 2, "points": 8}),
         "shape": Preset(42, 64, 2e-3, {"presence": 3, "mesh": 1, "rotation": 3, "form": 0.05}),
         "blocks": Preset(22, 8, 6e-3, {"identity": 1, "features": 1, "age": 0.04}),
-        "encoder": Preset(82, 20, 1e-3, {"identity": 1, "features": 0.8, "age": 0.04}),
-        "decoder": Preset(100, 8, 1.5e-3, _SYNTHESIS),
+        "encoder": Preset(100, 20, 1e-3, {"identity": 1, "features": 0.8, "age": 0.04}),
+        "decoder": Preset(56, 8, 1.5e-3, _SYNTHESIS),
         "aim": Preset(6, 8, 5e-4, _SYNTHESIS | _REPRESENTATION | {"anchor": 10, "years": 0.04}),
     },
     "paper": {

@@ -74,6 +74,8 @@ def _mask(head: np.ndarray, mesh: np.ndarray, inside: np.ndarray) -> np.ndarray:
     chance *= seen * ramp(reach, 2.1, 1.3) * ramp(rows, size - 8, size - 26)
     # Away from the face, only what shows strands counts.
     grain = cv2.medianBlur(abs(looks[..., 0] - cv2.blur(looks[..., 0], (3, 3))), 5)
+    # A smooth shadow within the hair would otherwise stay as a dark patch.
+    grain = cv2.morphologyEx(grain, cv2.MORPH_CLOSE, np.ones((11, 11)))
     chance *= np.maximum(ramp(reach, 1, 0.45), ramp(grain, 0.15, 0.5))
     chance *= 1 - face * ramp(rows, brows - 5, brows - 2)
     chance = cv2.GaussianBlur(chance.astype(np.float32), (0, 0), 1)
