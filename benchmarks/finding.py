@@ -11,13 +11,9 @@ SCENERY = ("brick", "chelsea", "coffee", "coins", "grass", "gravel", "moon", "pa
 
 
 def run(bench):
-    rows = bench.labels("fg-net")
-    middles = (np.array(row["points"].split(), float).reshape(-1, 2).mean(0) for row in rows)
-    show("FG-NET: main face found", share(map(holds, main_faces(rows), middles)))
-    for name in ("cfp", "cacd-vs"):
-        rows = bench.labels(name, "test")
-        middles = (np.array(Image.open(row["file"]).size) / 2 for row in rows)
-        show(f"{name}: main face found", share(map(holds, main_faces(rows), middles)))
+    for name, split in (("fg-net", None), ("cfp", "test"), ("cacd-vs", "test")):
+        rows = bench.labels(name, split)
+        show(f"{name}: main face found", share(map(holds, main_faces(rows), map(middle, rows))))
     for name in ("utkface", "all-age-faces"):
         rows = bench.labels(name, "test")
         found = [(f, float(row["age"])) for row, f in zip(rows, main_faces(rows), strict=True) if f]
@@ -67,6 +63,13 @@ def counts(*paths):
 def main_faces(rows):
     results = elapse("analyse", *(row["file"] for row in rows))
     return [next(iter(result["faces"]), None) for result in results]
+
+
+def middle(row):
+    """Of the set's own points if it has any: a profile's face is not in the middle of its photo."""
+    if "points" in row:
+        return np.array(row["points"].split(), float).reshape(-1, 2).mean(0)
+    return np.array(Image.open(row["file"]).size) / 2
 
 
 def holds(face, point):

@@ -40,7 +40,8 @@ class Ager:
         inside = np.ones(region.shape[:2], np.uint8) if inside is None else inside[self._region]
         inside = cut(inside, self._frame, SIZE)
         head *= inside[..., None]
-        self._hair = Hair(head, crops.mapped(crops.inverted(frame), mesh), inside)
+        mesh = crops.mapped(crops.inverted(frame), mesh)
+        self._hair, self._eyes = Hair(head, mesh, inside), _eyes(mesh)
         self._encodings: dict[Models, list[torch.Tensor]] = {}
         self._palette = _palette(head)
         self._smooth = _blurred(region, DETAIL_SIGMA * crops.frame_scale(frame))
@@ -100,6 +101,8 @@ class Ager:
         colour, gain, flow, attention = (
             field[0].permute(1, 2, 0).contiguous().cpu().numpy() for field in edit
         )
+        # Eye colour identifies people, and the decoder would give children blue eyes.
+        colour = colour - self._eyes * cv2.transform(colour, np.eye(3) - 1 / 3)
         hair_colour, hair_gain = self._hair.change(aging.source_age, aging.age)
         skin = 1 - self._hair.mask[..., None]
         return [
@@ -125,6 +128,14 @@ class Ager:
             (self._smooth.shape[1], band.stop - band.start),
             flags=method,
         )
+
+
+def _eyes(mesh: np.ndarray) -> np.ndarray:
+    """A soft mask over both eyes, in the head crop."""
+    mask = np.zeros((SIZE, SIZE), np.float32)
+    for middle in crops.key_points(mesh)[:2].round().astype(int).tolist():
+        cv2.ellipse(mask, middle, (9, 6), 0, 0, 360, (1,), -1)
+    return cv2.GaussianBlur(mask, (0, 0), 1.5)[..., None]
 
 
 def _palette(head: np.ndarray) -> np.ndarray:

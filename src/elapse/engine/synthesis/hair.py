@@ -34,6 +34,8 @@ class Hair:
         # Only hair that is grey is darkened, and to a neutral brown: its old colour is unknown.
         tint = np.ptp(np.average(colours.reshape(-1, 3), 0, weights.ravel()))
         faded = ramp(usual, 0.2, 0.4) * ramp(tint / (usual + 0.05), 0.45, 0.25)
+        # What is burnt out to white is a backdrop.
+        faded = faded * ramp(level, 0.95, 0.8)
         self._darkening = (
             (faded * self.mask)[..., None] * colours * np.array([-0.62, -0.68, -0.73], np.float32)
         )
