@@ -20,7 +20,7 @@ from elapse.app.window.pages.search import SearchPage
 from elapse.app.window.pages.welcome import WelcomePage
 from elapse.app.window.panels.face import FacePanel
 from elapse.app.window.panels.photos import PhotosPanel
-from elapse.app.window.preloading import load_large_libraries
+from elapse.app.window.preloading import preload_torch
 from elapse.app.window.session import Session
 from elapse.app.window.theme import THEMES, apply_theme
 from elapse.app.window.widgets.banner import Banner
@@ -95,7 +95,7 @@ class MainWindow(QMainWindow):
         """Load the models while the user finds a photo."""
 
         def work() -> str:
-            load_large_libraries()
+            preload_torch()
             from elapse.engine.models import fallback_watchers, shipped_models
 
             fallback_watchers.append(self.fell_back.emit)

@@ -1,4 +1,4 @@
-"""Loading the largest native libraries without holding Python's lock, which would stall the window."""
+"""Loading torch's large library without holding Python's lock, which would stall the window."""
 
 import ctypes
 import os
@@ -6,14 +6,13 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-_LIBRARIES = {"torch": "lib/libtorch_cpu.so", "cv2": "cv2.abi3.so", "open3d": "**/pybind*.so"}
 
+def preload_torch() -> None:
+    """An import holds the lock while it loads one. A call to the C library's own loader does not.
 
-def load_large_libraries() -> None:
-    """An import holds the lock while it loads one. A call to the C library's own loader does not."""
-    if sys.platform != "linux":
-        return
-    for package, pattern in _LIBRARIES.items():
-        if (spec := find_spec(package)) and spec.origin:
-            for library in Path(spec.origin).parent.glob(pattern):
-                ctypes.CDLL(None).dlopen(os.fsencode(library), os.RTLD_NOW)
+    This is safe only for a library that never calls Python. Open3D's takes Python's lock while it
+    holds the loader's, and so deadlocks with any thread that is loading something else.
+    """
+    if sys.platform == "linux" and (spec := find_spec("torch")) and spec.origin:
+        library = Path(spec.origin).with_name("lib") / "libtorch_cpu.so"
+        ctypes.CDLL(None).dlopen(os.fsencode(library), os.RTLD_NOW)
