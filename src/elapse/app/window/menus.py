@@ -74,7 +74,7 @@ class Menus:
         self.table = _add(menu, "Report as &CSV…", partial(self._report, "csv"))
         self.verify = _add(menu, "&Verify", self._verify)
         _add(menu, "&Examiner…", self._ask_examiner)
-        self.recognisers = _add(menu, "Reco&gnisers…", partial(show_recognisers, window, session))
+        _add(menu, "Reco&gnisers…", partial(show_recognisers, window, session))
 
         menu = bar.addMenu("&View")
         for index in range(window.tabs.count()):

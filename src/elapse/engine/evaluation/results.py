@@ -12,6 +12,7 @@ from elapse.engine.evaluation import curves
 from elapse.engine.evaluation.curves import THRESHOLDS, Roc, accepted, score_counts
 from elapse.engine.evaluation.tally import YEARS_ON, Tally
 from elapse.engine.matching.calibration import AGE_BANDS, GAP_BANDS
+from elapse.engine.matching.wording import as_odds
 
 FARS, TARS, RANKS = (1e-1, 1e-2, 1e-3, 1e-4, 1e-5), (0.85, 0.95), (1, 5, 10)
 BREAKDOWN_COLUMNS = ("", "True pairs", "Found", "Stranger pairs", "Matched")
@@ -38,7 +39,7 @@ def share(rate: float) -> str:
 
 
 def odds(rate: float) -> str:
-    return f"1 in {float(f'{1 / rate:.2g}'):,.0f}" if 0 < rate <= 0.2 else f"{rate:.0%}"
+    return as_odds(rate) if 0 < rate <= 0.2 else f"{rate:.0%}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,9 +30,11 @@ def one_in(likeness: Likeness) -> str:
         return "not calibrated"
     if likeness.false_match_rate > 0.5:
         return "more than 1 in 2"
-    return (
-        f"{'rarer than ' * likeness.rarer}1 in {float(f'{1 / likeness.false_match_rate:.2g}'):,.0f}"
-    )
+    return "rarer than " * likeness.rarer + as_odds(likeness.false_match_rate)
+
+
+def as_odds(rate: float) -> str:
+    return f"1 in {float(f'{1 / rate:.2g}'):,.0f}"
 
 
 def stand_out(rates: np.ndarray, rarer: np.ndarray, people_searched: int) -> np.ndarray:

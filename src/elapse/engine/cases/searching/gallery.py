@@ -19,7 +19,7 @@ from elapse.engine.progress import Progress, unwatched
 
 _ENROLLED = "person IS NOT NULL AND NOT removed"
 _ROW = [("face", "i8"), ("person", "i8"), ("age", "f8"), ("hard", "i8")]
-# Neither changes who is in the gallery, or their codes.
+# None of these changes who is in the gallery, or their codes.
 _HARMLESS = ("import", "search", "save search", "decide", "export")
 
 
